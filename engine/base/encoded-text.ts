@@ -54,8 +54,12 @@ function unescaped(text: string, [pattern, decode]: (typeof escapes)[number]) {
 /** Whole runs of base64. Other characters may come directly before one, so each of the four starts is tried. */
 function* inBase64(text: string, wanted: string[]): Generator<Span> {
   for (const { 0: run, index } of text.matchAll(BASE64)) {
+    if (wanted.every((each) => run.length * 3 < each.length * 4)) continue;
     const readings = [0, 1, 2, 3].map((start) => Buffer.from(run.slice(start), "base64").toString()).join("\n");
-    if (wanted.some((each) => readings.includes(each))) yield [index, index + run.length];
+    if (!wanted.some((each) => readings.includes(each))) continue;
+    // An escape before it stays whole, so that JSON can still be read.
+    const escape = text[index - 1] === "\\" ? /^(u[\da-f]{4}|[/bfnrt])/i.exec(run)?.[0] : undefined;
+    yield [index + (escape?.length ?? 0), index + run.length];
   }
 }
 

@@ -110,3 +110,13 @@ export const holdsAny = (text: string, passwords: string[]) => hide(text, [passw
 
 /** Hides passwords in a row's value. One that is an ordinary word is hidden only where it is used as a password. */
 export const redactValue = (text: string) => hide(text, [secrets, recent], true);
+
+/** Hides one secret in a whole document, in all the spellings that logs hide. */
+export function withoutSecret(text: string, secret: string): string {
+  const spellings = [...new Set(spellingsOf(secret))].filter((each) => each.length >= secret.length);
+  // Decoding is slow, so it is done only on the stretches that are long enough to hold the secret.
+  const ends = ['"', "<", "\n", " "].filter((each) => !secret.includes(each)).join("");
+  return text.replace(new RegExp(`[^${ends}]{${secret.length}}[^${ends}]*`, "g"), (stretch) =>
+    spellings.reduce((rest, each) => rest.replaceAll(each, HIDDEN), replaceEncoded(stretch, spellings, HIDDEN)),
+  );
+}

@@ -1,7 +1,7 @@
 // Reading what a web server has answered.
 import { STATUS_CODES } from "node:http";
 import { messageOf } from "../../base/errors.ts";
-import { HIDDEN, quoted } from "../../base/secrets.ts";
+import { quoted, withoutSecret } from "../../base/secrets.ts";
 import { declaredEncoding, decodeText } from "../files/encoding.ts";
 import { codingsOf, decompressed } from "./content-coding.ts";
 import { unclear } from "./doubts.ts";
@@ -35,7 +35,7 @@ const DISTINCTIVE = 16;
 
 /** Some of an answer, without the token that some servers repeat in it. */
 export const withoutToken = (text: string, { secret = "" }: Pick<HttpResponse, "secret">) =>
-  secret.length < DISTINCTIVE ? text : text.replaceAll(secret, HIDDEN);
+  secret.length < DISTINCTIVE ? text : withoutSecret(text, secret);
 
 /** An address without its query, which may hold a key. */
 export const placeOf = (url: URL) => url.origin + url.pathname;

@@ -78,6 +78,16 @@ export interface Doubt {
   fixes: Fix[];
 }
 
+/** Which way a column was read, and on what ground: its own values or a setting, the other columns, or only what is usual. */
+export interface Way {
+  name: string;
+  column: number;
+  habit: keyof Habits;
+  way: string;
+  ground: "certain" | "neighbours" | "usual";
+  example: string;
+}
+
 export const looksLikeValue = (text: string) => looksLikeNumber(text.trim()) || looksLikeTime(text.trim());
 
 const filled = (column: readonly (string | null)[]) => column.map((value) => value?.trim() ?? "").filter(Boolean);
@@ -104,7 +114,7 @@ export function readingsOf(values: readonly string[], { dateOrder, isoNeedsMask 
   return { habit: "decimalMark", readings: { any: { type: "boolean", ...(mask && { mask }) } } };
 }
 
-const answers: Record<string, string> = {
+export const answers: Record<string, string> = {
   "day-first": "Day first",
   "month-first": "Month first",
   "year-first": "Year first",
@@ -172,7 +182,7 @@ export function detectFields(
   columns: readonly (readonly (string | null)[])[],
   chosen: Choices = {},
   usual?: (value: string) => Habits,
-): { fields: DetectedField[]; doubts: Doubt[]; remarks: Remark[] } {
+): { fields: DetectedField[]; doubts: Doubt[]; remarks: Remark[]; ways: Way[] } {
   const marked = columns.map(withoutNullWord);
   const samples = marked.map(({ values }) => values);
   const remarks: Remark[] = [];
@@ -194,6 +204,7 @@ export function detectFields(
     return [...new Set(settled.filter((keys) => keys.length === 1 && keys[0] !== "any").flat())];
   };
   const doubts: Doubt[] = [];
+  const taken: Way[] = [];
   const fields = names.map((name, column): DetectedField => {
     if (!found[column]) return { name, type: "text" };
     const { habit, readings } = found[column];
@@ -216,6 +227,13 @@ export function detectFields(
     const codes = reading && codesRemark(name, reading, samples[column], chosen);
     if (codes && !chosen.trailingZeros) remarks.push(codes);
     if (codes) return { name, type: "text" };
+    const hasDots = ways.has("any") && !!reading?.mask?.startsWith("dd.MM.");
+    const way = hasDots ? "day-first" : [...ways].find(([, each]) => each === reading)?.[0];
+    if (way && way !== "any") {
+      const isOpen = hasDots ? samples[column].every((value) => parseInt(value) <= 12) : ways.size > 1;
+      const ground = !isOpen || chosen[habit] ? "certain" : agreed === way ? "neighbours" : "usual";
+      taken.push({ name, column, habit, way, ground, example });
+    }
     if (reading && hasOpenCentury(reading)) {
       const { first, last } = likelyYears();
       remarks.push(`${name} has years of two digits, which are taken for ${first} to ${last}. Any other fails its row`);
@@ -233,7 +251,7 @@ export function detectFields(
   );
   for (const doubt of alsoOpen.length > 0 ? doubts : [])
     if (doubt.setting === "decimalMark") doubt.message += `. The decimal mark also holds for ${alsoOpen.join(", ")}`;
-  return { fields, doubts, remarks };
+  return { fields, doubts, remarks, ways: taken };
 }
 
 const FEWEST_ALIKE = 3;

@@ -3,13 +3,15 @@ import { SettingError, withFixes } from "../../../base/errors.ts";
 import type { ActionResult, PlanContext } from "../../../sdk/step.ts";
 import { askFiles } from "../../files/detected-files.ts";
 import type { FileListSettings } from "../../files/list-files.ts";
-import type { Doubt, Remark } from "./detect-type.ts";
+import type { Doubt, Remark, Way } from "./detect-type.ts";
+import { besideEarlierRuns } from "./earlier-ways.ts";
 
 export interface Detected<Found> {
   /** The settings that were found. */
   found: Found;
   doubts: Doubt[];
   remarks: Remark[];
+  ways?: Way[];
   /** What only the Detect button tells. */
   notes?: string[];
 }
@@ -28,7 +30,8 @@ export async function withDetected<Settings extends FileListSettings & { fields:
   detect: Detect<Settings>,
 ): Promise<Settings> {
   if (settings.fields.length > 0) return settings;
-  const { found, doubts, remarks } = await askFiles(settings, context, () => detect(settings, context), conclusionOf);
+  const look = async () => besideEarlierRuns(await detect(settings, context), context);
+  const { found, doubts, remarks } = await askFiles(settings, context, look, conclusionOf);
   if (doubts.length > 0) throw withFixes(new SettingError(doubts[0].setting, doubts[0].message), doubts[0].fixes);
   for (const remark of remarks) {
     context.warn(

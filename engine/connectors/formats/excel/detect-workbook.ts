@@ -169,6 +169,7 @@ export async function detectWorkbook(
   return {
     found: { ...found, fields },
     doubts,
+    ways: judged.ways.filter(({ column }) => !columns[column].field.asShown),
     remarks: [
       ...judged.remarks.filter((remark) => typeof remark !== "string" || !shown.some((s) => remark.startsWith(s))),
       ...columns.flatMap(({ remark }) => remark ?? []),

@@ -19,6 +19,7 @@ async function detectNested<Settings extends NestedSettings>(
   checkChildren(given);
   const children: Child[] = given.children.map((child) => ({ ...child }));
   const doubts: Awaited<ReturnType<Detect<Settings>>>["doubts"] = [];
+  const ways: NonNullable<Awaited<ReturnType<Detect<Settings>>>["ways"]> = [];
   const remarks: Awaited<ReturnType<Detect<Settings>>>["remarks"] = [];
 
   async function sample(settings: Settings, fields: PathField[]) {
@@ -48,6 +49,7 @@ async function detectNested<Settings extends NestedSettings>(
     const own = { ...settings, ...detected?.found };
     if (!isListed) {
       doubts.push(...detected!.doubts);
+      ways.push(...(detected!.ways ?? []));
       remarks.push(...detected!.remarks.filter((remark) => !/repeats within a row/.test(JSON.stringify(remark))));
     }
     const direct = () => childrenOf({ ...given, children }, parent).map((index) => children[index]);
@@ -84,7 +86,7 @@ async function detectNested<Settings extends NestedSettings>(
 
   const main = await level(given);
   const key = proposes && given.key.length === 0 ? await findKey(main) : given.key;
-  return { found: { rows: main.rows, fields: main.fields, children, key } as Partial<Settings>, doubts, remarks };
+  return { found: { rows: main.rows, fields: main.fields, children, key } as Partial<Settings>, doubts, remarks, ways };
 }
 
 /** Detects whichever fields are not listed: those of the main rows, and those of each child output. */

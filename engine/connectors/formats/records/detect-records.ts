@@ -176,7 +176,7 @@ export function detectRecords(
       ? [`${names[index]} is text because of "${odd[0].slice(0, 40)}"`]
       : oddValues([spelt.fields[index]], [texts[index]]),
   );
-  return { fields, doubts: spelt.doubts, remarks: [...slips, ...spelt.remarks, ...remarks] };
+  return { fields, doubts: spelt.doubts, ways: spelt.ways, remarks: [...slips, ...spelt.remarks, ...remarks] };
 }
 
 /** A remedy lists the fields, so it must also keep whatever else was detected. */

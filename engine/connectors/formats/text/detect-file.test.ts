@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runStep } from "../../../testing/run.ts";
@@ -22,4 +23,22 @@ test.for([
     expect(plain.rows).not.toHaveLength(0);
     expect(imported.rows, format).toEqual(plain.rows);
   }
+});
+
+test.for([
+  ['"1,250","10,50"', '"1,250",10', { decimalMark: "comma" }, "a decimal comma"],
+  ["12.31.2024,1", "03.04.2024,1", { dateOrder: "month-first" }, "the month first"],
+])("after %s, a guess at %s does not go the other way", async ([first, second, setting, words]) => {
+  const folder = scratch();
+  const night = (row, settings) => {
+    writeFileSync(join(folder, "in.csv"), `id,weight,amount\n1,${row}\n`);
+    return runStep("text-file-input", { file: "in.csv", ...settings }, { folder });
+  };
+  expect((await night(first)).error).toBeUndefined();
+  expect((await night(second)).error.message).toContain(`an earlier run read weight with ${words}`);
+  expect((await night(second, setting)).rows).toHaveLength(1);
+  expect((await night(first)).rows).toHaveLength(1);
+  // A file that shows its own spelling is read by it, and then a guess that agrees is too.
+  expect((await night(first.startsWith('"') ? "1.5,1" : "31.12.2024,1")).rows).toHaveLength(1);
+  expect((await night(second)).rows).toHaveLength(1);
 });

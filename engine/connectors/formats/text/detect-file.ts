@@ -109,7 +109,7 @@ export async function detectFile(given: InputSettings, { environment, convention
     const { columns, remarks: slips } = withoutSlips(found.names, filled, settings, (column) =>
       starts.map((start) => start(column)),
     );
-    const { fields, doubts, remarks } = detectFields(
+    const { fields, doubts, remarks, ways } = detectFields(
       found.names.slice(0, columns.length),
       columns,
       choicesIn(conventions, settings),
@@ -122,6 +122,7 @@ export async function detectFile(given: InputSettings, { environment, convention
         : { ...dialect, header: headerRows > 0, ...(headerRows > 1 && { headerRows }), fields },
       separators: hasSeveral ? [...separators] : undefined,
       doubts,
+      ways,
       remarks: [...slips, ...remarks, ...oddValues(fields, columns), ...leftOutRemarks(place, leftOut, settings)],
       notes: [
         ...describeLayout(found, given),

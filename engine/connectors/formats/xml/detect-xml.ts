@@ -98,7 +98,7 @@ export async function detectXml(
     cells: [...inner.map(() => null), ...outer.map((each) => values.get(each))],
     kinds: [],
   }));
-  const { fields, doubts, remarks } = detectRecords(
+  const { fields, doubts, remarks, ways } = detectRecords(
     names,
     [...sample, ...beside],
     choicesIn(context.conventions, settings),
@@ -110,5 +110,5 @@ export async function detectXml(
     remarks.push(`${list} repeats within a row. For a row for each, set Rows to ${lists.join(" | ")}`);
   }
   const placed = fields.map((field, index) => (paths[index] === field.name ? field : { ...field, path: paths[index] }));
-  return { found: { rows, fields: placed }, doubts, remarks };
+  return { found: { rows, fields: placed }, doubts, remarks, ways };
 }

@@ -1,14 +1,16 @@
-import { SettingError } from "../../../base/errors.ts";
+import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Json } from "../../formats/json/value.ts";
-import { findFirstNumber } from "./first-number.ts";
-import { demandLastPage, demandSoundPage, samePageAgain, saysMore, totalOf } from "./last-page.ts";
+import { statusOf } from "../answer.ts";
+import { findFirstNumber, NO_SUCH_PAGE } from "./first-number.ts";
+import { demandLastPage, demandSoundPage, samePageAgain } from "./last-page.ts";
+import { saysLast, saysMore } from "./more-pages.ts";
 import type { AskForPage, Page } from "./page.ts";
 import { hashOf } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
 import { addressWith, valueInAddress } from "./settings.ts";
 import { demandSameEnd } from "./shifted-pages.ts";
 import type { Earlier } from "./stated-totals.ts";
-import { StatedTotals } from "./stated-totals.ts";
+import { StatedTotals, totalOf } from "./stated-totals.ts";
 import { unclear } from "../doubts.ts";
 
 /** What a step has learnt about its server, and need not find out again for each row. */
@@ -59,8 +61,26 @@ export async function* countedPages(
     return { items: seen.size > 1 ? start.number * fullSize : undefined, pages: start.number };
   }
 
+  /** Undefined where the server refuses a page because it is past the last. */
+  async function pageAt(number: number): Promise<Page | undefined> {
+    try {
+      return start.read?.get(number) ?? (await ask(addressWith(given, address, number)));
+    } catch (error) {
+      const status = statusOf(error) ?? 0;
+      if (!before || !NO_SUCH_PAGE.includes(status) || saysMore(before.page)) throw error;
+      if (saysLast(before.page) || totals.isReached(earlier())) return undefined;
+      if (status !== 404) throw error;
+      if (!given.checkLastPage) return undefined;
+      throw unclear(
+        "checkLastPage",
+        `${messageOf(error)}. Nothing shows that all items have come. If that is how this server's pages end, turn off "Check the last page"`,
+      );
+    }
+  }
+
   for (let number = start.number; ;) {
-    const page = start.read?.get(number) ?? (await ask(addressWith(given, address, number)));
+    const page = await pageAt(number);
+    if (!page) return totals.demandAll(given, before!.page, earlier());
     const items = itemsOf(given, page, !before);
     if (items.length === 0) demandLastPage(given, page, before?.page, page.at(given.pagePath) !== undefined);
     else demandSoundPage(given, page, before?.page);

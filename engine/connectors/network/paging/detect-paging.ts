@@ -4,8 +4,7 @@ import type { Json } from "../../formats/json/value.ts";
 import { JsonNumber, stringify } from "../../formats/json/value.ts";
 import { holdsRemarks } from "../../formats/json/empty-lists.ts";
 import { statusOf } from "../answer.ts";
-import { saysMore, totalOf } from "./last-page.ts";
-import { nextInLinkHeader } from "./linked-pages.ts";
+import { nextInLinkHeader, saysMore, showsMore } from "./more-pages.ts";
 import type { Answer } from "./page.ts";
 import { isBlank, Page } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
@@ -44,16 +43,10 @@ const pointersOf = ({ members }: Page) =>
     .filter(([path, value]) => NEXT.test(path) && (value === null || textOf(value) !== undefined))
     .sort(([one], [other]) => Number(/next/i.test(other)) - Number(/next/i.test(one)));
 
-const hasMore = (page: Page, items: number) =>
-  saysMore(page) ??
-  (nextInLinkHeader(page) !== undefined ||
-    (totalOf(page) ?? 0) > items ||
-    pointersOf(page).some(([path, value]) => /next/i.test(path) && !isBlank(value)));
-
 /** Throws for the only answer that is asked for, if it shows that there are more items than it has. */
 export function demandNoMorePages(page: Page, items: number): void {
-  const isItem = page.members.has("id");
-  if (isItem || !hasMore(page, items)) return;
+  const isItem = page.members.has("id") && !page.members.has("jsonrpc");
+  if (isItem || !showsMore(page, items)) return;
   const advice = 'Press Detect, or choose the Paging. To read only some pages, then set "Stop after pages"';
   throw new SettingError("paging", `The answer shows that more pages follow. ${advice}`);
 }
@@ -129,7 +122,7 @@ export async function detectPaging(
       return { found, note: `${paging === "page" ? "Pages" : "Items"} are counted by ${name}` };
     }
   }
-  if (hasMore(first, items.length))
+  if (showsMore(first, items.length))
     return { found: {}, note: "More pages follow, but it could not find how to ask for them. Choose the Paging" };
   const [idle] = pointers.find(([path]) => /next/i.test(path)) ?? [];
   if (!idle) return { found: {}, note: "It found no paging" };

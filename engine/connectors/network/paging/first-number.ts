@@ -9,7 +9,7 @@ import { addressWith } from "./settings.ts";
 import { unclear } from "../doubts.ts";
 
 /** Statuses by which a server says that it has no such page. */
-const NO_SUCH_PAGE = [400, 404, 416, 422];
+export const NO_SUCH_PAGE = [400, 404, 416, 422];
 
 /** The number of the first page, and the pages that were read on the way and need not be asked for again. */
 export async function findFirstNumber(given: PagingSettings, address: string, ask: AskForPage) {

@@ -1,6 +1,8 @@
 // Some servers report an error with status 200. Such an answer leads to no next page, just as the real last one does.
 import type { Json } from "../../formats/json/value.ts";
 import { JsonNumber, stringify } from "../../formats/json/value.ts";
+import { saysMore } from "./more-pages.ts";
+import { totalOf } from "./stated-totals.ts";
 import type { Page } from "./page.ts";
 import { isBlank } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
@@ -10,41 +12,51 @@ const ERROR =
   /^((meta|response|result|status)\.)?(errors?|error_?(code|message|msg)s?|err(code|msg)|fault|exception)(\.|$)/i;
 const MESSAGE = /(^|\.)(message|msg|detail|reason|note|information|warning)$/i;
 const ALL_IS_WELL = /^(0+|ok|none|success)$/i;
-const HAS_MORE = /(^|\.)(has_?more|has_?next(_?page)?|more(_?results)?|is_?truncated)$/i;
-const TOTAL = /^((meta|paging|pagination)\.)?total(_?(count|items|records))?$/i;
-const IS_LAST = /(^|\.)(is_?last(_?page)?|end_of_stream)$/i;
+/** Members that tell how a request went. */
+const OUTCOME =
+  /(^|\.)(\w*(status|code)|state|result|ret|rc|errno|ok|success(ful)?|\w*(errors?|message|msg)|failures?|failed|timed_?out|partial)(\.|$)/i;
+const TROUBLE = /error|fail|time[d _-]*out|unavailable|denied|exceeded|throttl|quota|rate.?limit|try again/i;
+const IS_FINE = /^(0+|20[04]|ok|success(ful)?|done|completed?|finished)$/i;
+const NO_MORE =
+  /(^|[\W_])(no|zero|0)[ _-]?(more|further|data|records?|results?|items?|rows|entries|content|match\w*|\w+ found)|^(empty|eof|end)|last page/i;
 /** The conventions of OData, Google, Amazon and Salesforce, by which a last page has no such member. */
-const LEFT_OUT_AT_END = /(odata\.nextLink|next_?page_?token|NextToken|nextRecordsUrl)\W*$/i;
+const LEFT_OUT_AT_END = /(odata\.nextLink|__next|next_?page_?token|NextToken|nextRecordsUrl)\W*$/i;
 /** Members that describe an answer, and are never the way to its next page. */
 const DESCRIPTIVE =
   /(^|\.)(@odata\.context|kind|etag|object|ok|success|status|self(\.href)?|limit|per_?page|page_?size|request_?id)$/i;
 
 const hasValue = (value: Json | undefined) => !isBlank(value);
 
+const wordsOf = (value: Json | undefined) => (typeof value === "string" ? value : stringify(value ?? null));
+const explainsEnd = (value: Json) => typeof value === "string" && NO_MORE.test(value) && !TROUBLE.test(value);
+
+/** Whether a page without items tells of another outcome than the page before it, and not just that the items have ended. */
+function hasOtherOutcome(page: Page, before: Page): boolean {
+  const list = before.longestList;
+  if (!list?.length || hasValue(page.members.get(list.path))) return false;
+  // A sentence may count the page or its items.
+  const gist = (value: Json | undefined) => wordsOf(value).replace(/(?<= )\d+|\d+(?= )/g, "");
+  const changed = [...page.members].filter(([path, value]) => gist(value) !== gist(before.members.get(path)));
+  const isExplained = changed.some(([, value]) => explainsEnd(value));
+  return changed.some(([path, value]) => {
+    const words = wordsOf(value);
+    if (value === false) return /(^|\.)(ok|success(ful)?|status|result)$/i.test(path) && !isExplained;
+    if (isBlank(value) || IS_FINE.test(words) || /[/?=]\S*=|^\w+:\/\//.test(words)) return false;
+    if (typeof value === "string" && /^[\w .,:!-]+$/.test(value) && TROUBLE.test(value)) return true;
+    // What stands inside `result` is judged by its own name.
+    return !isExplained && OUTCOME.test(path.replace(/^result\./i, ""));
+  });
+}
+
 function reportsError(page: Page, before: Page | undefined, itemsPath?: string): boolean {
+  if (before && hasOtherOutcome(page, before)) return true;
   return [...page.members].some(([path, value]) => {
     if (path === itemsPath || (typeof value === "string" && ALL_IS_WELL.test(value))) return false;
     if (/^(ok|success)$/i.test(path)) return value === false;
     if (/^status$/i.test(path)) return /^"?(error|fail(ed|ure)?|[45]\d\d)"?$/i.test(stringify(value));
     const isNew = hasValue(value) && !hasValue(before?.members.get(path));
-    return isNew && (ERROR.test(path) || (MESSAGE.test(path) && before !== undefined && page.items.length === 0));
+    return isNew && (ERROR.test(path) || (MESSAGE.test(path) && !explainsEnd(value) && before !== undefined && page.items.length === 0));
   });
-}
-
-/** What a page says about whether more follow, if it says anything. */
-export function saysMore({ members }: Page): boolean | undefined {
-  for (const [path, value] of members) {
-    if (typeof value !== "boolean") continue;
-    if (HAS_MORE.test(path)) return value;
-    if (IS_LAST.test(path)) return !value;
-  }
-  return undefined;
-}
-
-/** The number of all items, if a page tells it. */
-export function totalOf({ members }: Page): number | undefined {
-  const [, total] = [...members].find(([path]) => TOTAL.test(path)) ?? [];
-  return total instanceof JsonNumber ? Number(total.text) : undefined;
 }
 
 /** A last page may leave out an empty list, but then it has nothing else to say that is new. */

@@ -6,8 +6,8 @@ import {
   demandOnlyPage,
   demandSoundPage,
   samePageAgain,
-  saysMore,
 } from "./last-page.ts";
+import { namesNextPage, nextInLinkHeader, saysMore } from "./more-pages.ts";
 import type { AskForPage, Page, PagePlace } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
 import { addressWith, valueInAddress } from "./settings.ts";
@@ -16,14 +16,6 @@ import { StatedTotals } from "./stated-totals.ts";
 import { unclear } from "../doubts.ts";
 
 const MOST_EMPTY_PAGES = 1000;
-
-export function nextInLinkHeader({ answer }: Page): string | undefined {
-  for (const [, address, about] of String(answer.headers.link ?? "").matchAll(/<([^>]*)>([^<]*)/g)) {
-    const [, inQuotes, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i.exec(about) ?? [];
-    if (/(^|\s)next($|\s)/i.test(inQuotes ?? bare ?? "")) return address;
-  }
-  return undefined;
-}
 
 /** The cursor or address that a page gives. It is null where the page says that there is none. */
 function pointerOf({ paging, pagePath }: PagingSettings, page: Page): string | null | undefined {
@@ -95,6 +87,11 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
       if (isUnmarked && !before && !from?.itemsBefore) demandOnlyPage(given, page);
       if (isUnmarked && items > 0) demandAllItems(given, page, before, items);
       demandAll(page);
+      if (pointer === undefined && !before && !from?.itemsBefore && !isEmpty && given.checkLastPage && saysMore(page) !== false && namesNextPage(page))
+        throw unclear(
+          "checkLastPage",
+          `The answer names a next page, but not where the paging looks for it: ${page.quoted}. Press Detect, or if there is no such page, turn off "Check the last page"`,
+        );
       yield { page, place };
       return;
     }

@@ -40,7 +40,7 @@ function* membersOf(value: Json, path: string): Generator<[string, Json]> {
   else for (const [key, inner] of value) yield* membersOf(inner, path ? `${path}.${key}` : key);
 }
 
-function parsed({ text, status }: Answer): Json | undefined {
+function parsed({ text, status }: Pick<Answer, "text" | "status">): Json | undefined {
   if (status === 204) return [];
   try {
     const { value, more } = parseStart(text);
@@ -75,6 +75,19 @@ export class Page {
   /** Its lists, and the plain values outside them, by their dotted paths. */
   get members(): Map<string, Json> {
     return this.#content.members;
+  }
+
+  /** Its members, and those of a header that describes the page in JSON. */
+  get facts(): [string, Json][] {
+    const text = String(this.answer.headers["x-pagination"] ?? this.answer.headers.pagination ?? "");
+    const described = text ? parsed({ text, status: 200 }) : undefined;
+    return [...this.members, ...(described ? membersOf(described, "pagination") : [])];
+  }
+
+  /** The path and length of its longest list. */
+  get longestList(): { path: string; length: number } | undefined {
+    const lists = this.listPaths.map((path) => ({ path, length: (this.members.get(path) as Json[]).length }));
+    return lists.toSorted((one, other) => other.length - one.length).at(0);
   }
 
   get listPaths(): string[] {

@@ -308,3 +308,37 @@ test("a refusal offers the setting that settles it, for a run and for a row", as
   expect(remediesFor([{ message: rejected[0] }])).toMatchObject([fix]);
   expect((await runStep("rest", { ...settings, ...fix.settings })).rows).toHaveLength(1);
 });
+
+describe("the end of the pages", () => {
+  const byPage = { paging: "page", pagePath: "items", firstNumber: 1, checkShifts: false };
+  const ending = (good, last, settings) =>
+    resultOf({ ...byPage, ...settings }, ({ page }) =>
+      page < 4 ? { items: three(page * 3 - 3), ...good } : typeof last === "number" ? last : { items: [], ...last },
+    );
+
+  test.for([
+    [{ code: 0, msg: "ok" }, { code: 50001, msg: "backend timeout" }, false],
+    [{ status: "OK" }, { status: "OVER_QUERY_LIMIT" }, false],
+    [{ head: { retCode: 0 } }, { head: { retCode: 17 } }, false],
+    [{ timed_out: false }, { timed_out: true }, false],
+    [{}, { problem: "Service unavailable" }, false],
+    [{ status: "OK" }, { status: "ZERO_RESULTS" }, true],
+    [{ code: 0, msg: "ok" }, { code: 1004, msg: "No more data" }, true],
+    [{ message: "Found 3 items", took: 4, id: "a" }, { message: "Found 0 items", took: 9, id: "b" }, true],
+    [{ code: 1, self: "/errors?page=3" }, { code: 1, self: "/errors?page=4" }, true],
+    [{ count: 7 }, 404, true],
+    [{ total_pages: 3 }, 404, true],
+    [{ count: 9 }, 404, false],
+    [{ count: 3 }, 404, false],
+    [{}, 404, false],
+  ])("after %j, %j is the end: %s", async ([good, last, isEnd]) => {
+    expect(await ending(good, last)).toEqual(isEnd ? ALL : refusal("Check the last page"));
+  });
+
+  test("may be a 404 if the last page is not checked, or a page without OData's __next", async () => {
+    expect(await ending({}, 404, { checkLastPage: false })).toEqual(ALL);
+    const odata = ({ p }) => (p ? { items: ALL.slice(3) } : { items: three(0), d: { __next: "?p=2" } });
+    expect(await resultOf({ paging: "address", pagePath: "d.__next" }, odata)).toEqual(ALL);
+    expect(await resultOf({ paging: "link" }, odata)).toEqual(refusal("names a next page"));
+  });
+});

@@ -6,18 +6,20 @@ import type { Page } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
 
 /** The members in which an answer describes its list. */
-const ABOUT = String.raw`^((_?meta(_?data)?|paging|pagination|page(_?info)?|info|data|result|response|hits)\.){0,2}`;
-const ITEMS = new RegExp(
-  String.raw`${ABOUT}(total_?(count|items|records|results|entries|elements|rows|hits|size)|num_?found|@odata\.count)$`,
-  "i",
-);
+const ABOUT = String.raw`^((_?meta(_?data)?|paging|pagination|page(_?info)?|info|d|data|result|response|hits)\.){0,2}`;
+const ITEMS_NAME = String.raw`(total_?(count|items|item_?count|records|record_?count|results|entries|elements|rows|hits|size)|total\.value|num_?found|nb_?hits|@?odata\.count|__count|records_?total)`;
+const ITEMS = new RegExp(`${ABOUT}${ITEMS_NAME}$`, "i");
+const BESIDE_LIST = new RegExp(`^${ITEMS_NAME}$`, "i");
+/** Beside this, the total counts the items that were not asked for too. */
+const FILTERED = /^records_?filtered$/i;
 const PAGES = new RegExp(`${ABOUT}((total|num|nb)_?pages|pages?_?count|last_?page|pages)$`, "i");
 /** These may be other things: an amount, or the size of a page. */
 const TOTAL = new RegExp(`${ABOUT}total$`, "i");
 const COUNT = new RegExp(`${ABOUT}count$`, "i");
 const OF_A_SALE = /(^|\.)(id|currency\w*|sub_?total|tax|amount)$/i;
-const ITEMS_HEADER = /^(x-)?(wp-|pagination-)?total(-count|-items|-records|-results)?$/;
+const ITEMS_HEADER = /^(x-)?(wp-|pagination-)?total-?(count|items|records|results|entries|elements)?$/;
 const PAGES_HEADER = /^(x-)?(wp-|pagination-)?(total-?pages|page-count)$/;
+const PLAIN_TOTAL = /^((meta|paging|pagination)\.)?total$/i;
 
 const wholeOf = (value: unknown) => {
   const text = value instanceof JsonNumber ? value.text : value;
@@ -26,6 +28,37 @@ const wholeOf = (value: unknown) => {
 
 const firstOf = (entries: Iterable<[string, unknown]>, name: RegExp) =>
   [...entries].map(([key, value]) => (name.test(key) ? wholeOf(value) : undefined)).find((each) => each !== undefined);
+
+function statedItems(page: Page): number | undefined {
+  const { facts, answer } = page;
+  const parent = page.longestList?.path.replace(/[^.]*$/, "") ?? "";
+  const beside = facts.flatMap(([path, value]): [string, Json][] =>
+    path.startsWith(parent) ? [[path.slice(parent.length), value]] : [],
+  );
+  return (
+    firstOf(facts, FILTERED) ??
+    firstOf(facts, ITEMS) ??
+    firstOf(beside, BESIDE_LIST) ??
+    firstOf(Object.entries(answer.headers), ITEMS_HEADER) ??
+    wholeOf(/^(?!bytes).*\/(\d+)$/.exec(String(answer.headers["content-range"]))?.[1])
+  );
+}
+
+const statedPages = ({ facts, answer }: Page) =>
+  firstOf(facts, PAGES) ?? firstOf(Object.entries(answer.headers), PAGES_HEADER);
+
+/** The number of all items, if a page tells it. */
+export const totalOf = (page: Page) => statedItems(page) ?? firstOf(page.facts, PLAIN_TOTAL);
+
+/** Whether a page states more items than these, or more pages than one. */
+export function statesMore(page: Page, items: number): boolean {
+  const isSale = [...page.members.keys()].some((path) => OF_A_SALE.test(path));
+  const total = totalOf(page) ?? (isSale ? undefined : firstOf(page.facts, TOTAL));
+  if (total !== undefined) return total > Math.max(items, page.longestList?.length ?? 0);
+  // A document has pages too.
+  const isDocument = page.members.has("pages") && !page.members.has("page");
+  return !isDocument && (statedPages(page) ?? 0) > 1;
+}
 
 /** The least and the most that pages have stated, as a total may change while they are read. */
 class Stated {
@@ -63,15 +96,14 @@ export class StatedTotals {
   #latest: Json[] = [];
   #read = 0;
   #pagesRead = 0;
+  #fullSize = 0;
 
   note(page: Page, items: Json[]): void {
     const { members } = page;
-    const headers = Object.entries(page.answer.headers);
-    const inRange = /^(?!bytes).*\/(\d+)$/.exec(String(page.answer.headers["content-range"]))?.[1];
     // Past their last item, some servers count none.
     const note = (stated: Stated, value?: number) => stated.note(value === 0 ? undefined : value);
-    note(this.#items, firstOf(members, ITEMS) ?? firstOf(headers, ITEMS_HEADER) ?? wholeOf(inRange));
-    note(this.#pages, firstOf(members, PAGES) ?? firstOf(headers, PAGES_HEADER));
+    note(this.#items, statedItems(page));
+    note(this.#pages, statedPages(page));
     note(this.#count, firstOf(members, COUNT));
     const total = firstOf(members, TOTAL);
     note(this.#total, total);
@@ -85,6 +117,7 @@ export class StatedTotals {
     this.#latest = items;
     this.#read += items.length;
     this.#pagesRead++;
+    this.#fullSize = Math.max(this.#fullSize, items.length);
   }
 
   #noteAmounts({ members }: Page, items: Json[], total: number): void {
@@ -121,6 +154,16 @@ export class StatedTotals {
     if (this.#pages.isKnown && Math.max(1, pages) < this.#pages.least)
       return `after only ${pages} of the ${this.#pages.least} pages that the server states`;
     return undefined;
+  }
+
+  /** Whether as many items or pages have come as the server states. */
+  isReached(earlier: Earlier): boolean {
+    const items = this.#statedItems ?? this.#count;
+    const read = this.#read + (earlier.items ?? NaN);
+    // A count that one page could hold may be that of each page.
+    if (items.isKnown && (items === this.#items || items.most > this.#fullSize || this.#pagesRead === 1))
+      return read >= items.most;
+    return this.#pages.isKnown && this.#pagesRead + (earlier.pages ?? NaN) >= this.#pages.most;
   }
 
   /** Throws unless all has come. `emptyPages` are those that the server itself led to. */
