@@ -111,12 +111,19 @@ export const holdsAny = (text: string, passwords: string[]) => hide(text, [passw
 /** Hides passwords in a row's value. One that is an ordinary word is hidden only where it is used as a password. */
 export const redactValue = (text: string) => hide(text, [secrets, recent], true);
 
+/** A shorter secret might be part of the data by chance, so it is hidden only in a query or as a credential. */
+const DISTINCTIVE = 16;
+const AS_CREDENTIAL = /(?<=(?:[?&;]|\\u0026)[\w.-]{1,40}=|\b(?:Bearer|Basic) )(?:\\\/|\\u002b|[^\s"'<&#\\])+/gi;
+
 /** Hides one secret in a whole document, in all the spellings that logs hide. */
 export function withoutSecret(text: string, secret: string): string {
+  if (secret.length < SHORT) return text;
   const spellings = [...new Set(spellingsOf(secret))].filter((each) => each.length >= secret.length);
+  const hidden = (stretch: string) =>
+    spellings.reduce((rest, each) => rest.replaceAll(each, HIDDEN), replaceEncoded(stretch, spellings, HIDDEN));
+  if (secret.length < DISTINCTIVE)
+    return ORDINARY.test(secret) ? text : text.replace(AS_CREDENTIAL, (value) => (hidden(value) === HIDDEN ? HIDDEN : value));
   // Decoding is slow, so it is done only on the stretches that are long enough to hold the secret.
   const ends = ['"', "<", "\n", " "].filter((each) => !secret.includes(each)).join("");
-  return text.replace(new RegExp(`[^${ends}]{${secret.length}}[^${ends}]*`, "g"), (stretch) =>
-    spellings.reduce((rest, each) => rest.replaceAll(each, HIDDEN), replaceEncoded(stretch, spellings, HIDDEN)),
-  );
+  return text.replace(new RegExp(`[^${ends}]{${secret.length}}[^${ends}]*`, "g"), hidden);
 }

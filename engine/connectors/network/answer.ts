@@ -30,12 +30,9 @@ export interface HttpResponse {
 /** Signing in to an API has failed. No request can work, so it is not a fault of the row in hand. */
 export class NoToken extends Error {}
 
-/** A shorter secret might be part of the data by chance. */
-const DISTINCTIVE = 16;
-
 /** Some of an answer, without the token that some servers repeat in it. */
 export const withoutToken = (text: string, { secret = "" }: Pick<HttpResponse, "secret">) =>
-  secret.length < DISTINCTIVE ? text : withoutSecret(text, secret);
+  withoutSecret(text, secret);
 
 /** An address without its query, which may hold a key. */
 export const placeOf = (url: URL) => url.origin + url.pathname;

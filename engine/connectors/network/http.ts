@@ -203,7 +203,7 @@ export async function openHttp(
       headers: headersOf(raw, (name) => name.toLowerCase()),
       speltHeaders: headersOf(raw, String),
       chunks: answer.body,
-      secret: admission.secret,
+      secret: admission.secret ?? (settings.authentication === "none" ? undefined : settings.password),
       admission,
       url,
     };

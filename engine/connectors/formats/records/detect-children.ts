@@ -49,7 +49,7 @@ async function detectNested<Settings extends NestedSettings>(
     const own = { ...settings, ...detected?.found };
     if (!isListed) {
       doubts.push(...detected!.doubts);
-      ways.push(...(detected!.ways ?? []));
+      ways.push(...(detected!.ways ?? []).map((way) => (parent ? { ...way, name: `${parent}.${way.name}` } : way)));
       remarks.push(...detected!.remarks.filter((remark) => !/repeats within a row/.test(JSON.stringify(remark))));
     }
     const direct = () => childrenOf({ ...given, children }, parent).map((index) => children[index]);

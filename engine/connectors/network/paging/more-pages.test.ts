@@ -48,3 +48,8 @@ test("a token that an answer repeats is hidden in any escapes, and the rest stay
     expect(JSON.parse(text)).toEqual({ a: "x%20y\n••••", b: "/p?k=••••&n=1" });
   }
 });
+
+test("a short key is hidden only where it is used as one", () => {
+  const text = '{"self":"/p?k=k3y%2B2024&n=1","campaign":"k3y+2024"}';
+  expect(withoutToken(text, { secret: "k3y+2024" })).toBe('{"self":"/p?k=••••&n=1","campaign":"k3y+2024"}');
+});
