@@ -122,7 +122,9 @@ export function withoutSecret(text: string, secret: string): string {
   const hidden = (stretch: string) =>
     spellings.reduce((rest, each) => rest.replaceAll(each, HIDDEN), replaceEncoded(stretch, spellings, HIDDEN));
   if (secret.length < DISTINCTIVE)
-    return ORDINARY.test(secret) ? text : text.replace(AS_CREDENTIAL, (value) => (hidden(value) === HIDDEN ? HIDDEN : value));
+    return ORDINARY.test(secret)
+      ? text
+      : text.replace(AS_CREDENTIAL, (value) => (hidden(value) === HIDDEN ? HIDDEN : value));
   // Decoding is slow, so it is done only on the stretches that are long enough to hold the secret.
   const ends = ['"', "<", "\n", " "].filter((each) => !secret.includes(each)).join("");
   return text.replace(new RegExp(`[^${ends}]{${secret.length}}[^${ends}]*`, "g"), hidden);

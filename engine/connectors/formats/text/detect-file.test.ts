@@ -26,8 +26,8 @@ test.for([
 });
 
 test.for([
-  ['"1,250","10,50"', '"1,250",10', { decimalMark: "comma" }, "a decimal comma"],
-  ["12.31.2024,1", "03.04.2024,1", { dateOrder: "month-first" }, "the month first"],
+  ['"1,250","10,50"', '"1,250",10', { decimalMark: "comma" }, "run read weight with a decimal comma"],
+  ["12.31.2024,1", "03.04.2024,1", { dateOrder: "month-first" }, "run read weight with the month first"],
 ])("after %s, a guess at %s does not go the other way", async ([first, second, setting, words]) => {
   const folder = scratch();
   const night = (row, settings) => {
@@ -35,7 +35,7 @@ test.for([
     return runStep("text-file-input", { file: "in.csv", ...settings }, { folder });
   };
   expect((await night(first)).error).toBeUndefined();
-  expect((await night(second)).error.message).toContain(`an earlier run read weight with ${words}`);
+  expect((await night(second)).error.message).toContain(words);
   expect((await night(second, setting)).rows).toHaveLength(1);
   expect((await night(first)).rows).toHaveLength(1);
   // A file that shows its own spelling is read by it, and then a guess that agrees is too.

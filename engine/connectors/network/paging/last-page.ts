@@ -55,7 +55,11 @@ function reportsError(page: Page, before: Page | undefined, itemsPath?: string):
     if (/^(ok|success)$/i.test(path)) return value === false;
     if (/^status$/i.test(path)) return /^"?(error|fail(ed|ure)?|[45]\d\d)"?$/i.test(stringify(value));
     const isNew = hasValue(value) && !hasValue(before?.members.get(path));
-    return isNew && (ERROR.test(path) || (MESSAGE.test(path) && !explainsEnd(value) && before !== undefined && page.items.length === 0));
+    return (
+      isNew &&
+      (ERROR.test(path) ||
+        (MESSAGE.test(path) && !explainsEnd(value) && before !== undefined && page.items.length === 0))
+    );
   });
 }
 

@@ -1,12 +1,6 @@
 import { SettingError } from "../../../base/errors.ts";
 import { JsonNumber } from "../../formats/json/value.ts";
-import {
-  demandAllItems,
-  demandLastPage,
-  demandOnlyPage,
-  demandSoundPage,
-  samePageAgain,
-} from "./last-page.ts";
+import { demandAllItems, demandLastPage, demandOnlyPage, demandSoundPage, samePageAgain } from "./last-page.ts";
 import { namesNextPage, nextInLinkHeader, saysMore } from "./more-pages.ts";
 import type { AskForPage, Page, PagePlace } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
@@ -87,7 +81,15 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
       if (isUnmarked && !before && !from?.itemsBefore) demandOnlyPage(given, page);
       if (isUnmarked && items > 0) demandAllItems(given, page, before, items);
       demandAll(page);
-      if (pointer === undefined && !before && !from?.itemsBefore && !isEmpty && given.checkLastPage && saysMore(page) !== false && namesNextPage(page))
+      if (
+        pointer === undefined &&
+        !before &&
+        !from?.itemsBefore &&
+        !isEmpty &&
+        given.checkLastPage &&
+        saysMore(page) !== false &&
+        namesNextPage(page)
+      )
         throw unclear(
           "checkLastPage",
           `The answer names a next page, but not where the paging looks for it: ${page.quoted}. Press Detect, or if there is no such page, turn off "Check the last page"`,

@@ -15,7 +15,12 @@ const NEXT_TIME = /next.*(sync|delta|poll|refresh|update|billing|date$|_at$)/i;
 const NEXT_HEADER =
   /^(x-)?(ms-|pagination-)?(next-?(page)?-?(cursor|token|link|url|offset|marker)?|continuation-?(token|next\w+)?)$/;
 const LINKS = /(^|\.)_?links?$/i;
-const FLAGS = new Map([["true", true], ["1", true], ["false", false], ["0", false]]);
+const FLAGS = new Map([
+  ["true", true],
+  ["1", true],
+  ["false", false],
+  ["0", false],
+]);
 
 const flagOf = (value: Json) => FLAGS.get((typeof value === "string" ? value : stringify(value)).toLowerCase());
 
