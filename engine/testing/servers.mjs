@@ -73,7 +73,9 @@ const kinds = {
         GRANT ALL ON *.* TO ${user} WITH GRANT OPTION;\n`,
       );
       const quick = ["--innodb-flush-log-at-trx-commit=0", "--innodb-log-file-size=16M", "--debug-no-sync"];
-      const common = ["--no-defaults", `--datadir=${data}`, "--skip-name-resolve", ...(durable ? [] : quick)];
+      // A server that starts deletes the temporary tables that it finds, also those of other servers.
+      const folders = [`--datadir=${data}`, `--tmpdir=${folder}`];
+      const common = ["--no-defaults", ...folders, "--skip-name-resolve", ...(durable ? [] : quick)];
       const tls = certificate ? [`--ssl-cert=${certificate.file}`, `--ssl-key=${certificate.key}`] : [];
       const place = [`--port=${port}`, "--bind-address=127.0.0.1", `--socket=${join(folder, "socket")}`];
       return [
