@@ -3,7 +3,8 @@ import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
 
 const folders = (process.env.PATH ?? "").split(delimiter);
-export const installed = ["chromium", "chromium-browser", "google-chrome"]
+// Chromium's headless shell draws the same pages, and spares the time of a whole browser's windows.
+export const installed = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
   .flatMap((name) => folders.map((folder) => join(folder, name)))
   .find((file) => existsSync(file));
 
