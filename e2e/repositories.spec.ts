@@ -133,6 +133,7 @@ test("a flow is compared with git's HEAD, and a renamed connection is followed",
   await answer(page, "Name or path", "fresh.samovar");
   await expect(flows(page)).toContainText("None yet");
   await button(page.getByRole("main"), "New job").click();
+  await expect(designer.step("Start")).toBeVisible();
   await designer.command("Save");
   await answer(page, "Name", "jobs/first");
   await designer.command("Rename or move flow…");
