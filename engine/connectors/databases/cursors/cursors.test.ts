@@ -65,6 +65,9 @@ onDatabases(
       await sql(`UPDATE ${table} SET note = 'changed' WHERE id = 2`);
       expect(await next({ Out: upserting })).toEqual([2]);
       expect(await inTarget("SELECT note FROM loaded ORDER BY id")).toEqual([["new"], ["changed"]]);
+      if (type !== "sqlite") return;
+      await sql(`UPDATE ${table} SET note = 'new' WHERE id = 2`);
+      expect(await next({ Out: upserting })).toEqual([2]);
     });
 
     test("a query keeps its order", async () => {

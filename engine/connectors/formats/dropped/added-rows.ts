@@ -42,7 +42,7 @@ const halves = new Int32Array(number.buffer);
 
 /**
  * Hashes of 64 bits, in two halves. They are stored, so they must never change. Neither the order of columns counts, nor
- * how a number or a date is spelt.
+ * how a number or a date is spelt, nor whether a cell is empty or its column is missing.
  */
 export class RowSums {
   readonly columns: Columns;
@@ -77,6 +77,7 @@ export class RowSums {
           low = mixed(low ^ halves[0]) ^ halves[1];
           high = mixed(high ^ halves[1]) ^ halves[0];
         } else {
+          if (starts[row] === ends[row]) continue;
           for (let at = starts[row], end = ends[row]; at < end; at++) {
             low = Math.imul(low ^ bytes[at], 0x01000193);
             high = Math.imul(high ^ bytes[at], 0x5bd1e995);

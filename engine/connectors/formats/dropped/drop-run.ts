@@ -199,6 +199,7 @@ export class DropRun {
         }
       } else {
         growth = await findGrowth(ledger.versionsOf(file.label), tables);
+        if (growth && (await earlier.fillsColumn(growth))) growth = undefined;
         if (!twinOf && start?.isUnended && !bytes!.isAtBreak && this.#endsInKey(tables)) throw wasCut(file, start);
       }
       if (!this.#until && !twinOf) {
@@ -223,7 +224,7 @@ export class DropRun {
       modified: this.#timeOf(file, tables),
       digest,
       rows: tables[0]?.table.format === "workbook" ? undefined : (tables[0]?.rows ?? 0),
-      contents: isRepeat ? undefined : tables.map(({ sums }) => sums.content(isKnownWhole)),
+      contents: isRepeat ? undefined : tables.map(({ sums, requiredSums }) => ({ ...sums.content(isKnownWhole), required: this.#refusesChanges ? requiredSums?.content(false) : undefined })),
       isUnended,
       hasUnread: tables.some(({ unread }) => unread.length > 0) || undefined,
       outside: outsideOf(tables),

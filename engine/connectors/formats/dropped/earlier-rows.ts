@@ -7,9 +7,10 @@ import type { Arrival } from "./arrivals.ts";
 import { headingKey } from "./headings.ts";
 import type { SoundTable } from "./inspect-file.ts";
 import { outsideOf } from "./inspect-file.ts";
-import type { Ledger, Loaded } from "./ledger.ts";
+import type { Ledger, Loaded, TableContent } from "./ledger.ts";
 import { describeLoaded, knowsAllRows, rowsOf } from "./ledger.ts";
 import { hasTellingRows, isNamedAfter, isSameVersion, repeatsMost } from "./likeness.ts";
+import { differingFields, fillsColumn, narrowed } from "./optional-columns.ts";
 import { ADDED_ENDING, sendersHeadings } from "./returned-rows.ts";
 
 export const TELL_FOLDERS =
@@ -71,6 +72,10 @@ export class EarlierRows {
       if (isVersion || others.includes(bytes.start)) growth = this.#growthByBytes(bytes);
       if (!isVersion && growth?.start === bytes.start) this.#refuseChance(growth);
     }
+    if (growth && growth.start !== bytes?.start && (await this.fillsColumn(growth))) {
+      if (!this.#history.refuses) return undefined;
+      throw this.#fillsRows(growth.start);
+    }
     if (growth && this.#mayBeAnother(growth)) {
       if (!this.#history.refuses) return undefined;
       throw new Error(
@@ -83,6 +88,35 @@ export class EarlierRows {
     return growth;
   }
 
+  /** Whether it gives the rows of that file values which they lacked, and so does not just repeat them. */
+  fillsColumn(growth: Growth): Promise<boolean> {
+    return fillsColumn(this.#tables, growth, this.#history.tablesOf);
+  }
+
+  #fillsRows(earlier: Loaded): Error {
+    return new Error(
+      `${this.#file.label} has rows of ${describeLoaded(earlier)}, but with ${differingFields(this.#tables, earlier, true).join(", ")}, ` +
+        "which that file lacked. So it may correct those rows, or be a new delivery. If it corrects them, change them in the " +
+        `target, or load with Insert or update. Then send only the rows that are new, if any. ${ADD_WHOLE}`,
+    );
+  }
+
+  /** Throws if it has the rows of a loaded file, but for an optional column that it lacks. */
+  async #refuseNarrower(files: Loaded[], versions: Loaded[], growth?: Growth): Promise<void> {
+    const { label } = this.#file;
+    const own = new Set(this.#history.ledger.latest);
+    const isNamesake = (each: Loaded) => versions.includes(each) || (own.has(each) && isNamedAfter(label, each));
+    const others = files.filter((each) => each !== growth?.start);
+    const last = others.findLast(isNamesake);
+    for await (const { file, narrow } of narrowed(others, this.#tables, this.#history.tablesOf, last))
+      if (await findLike(isNamesake(file) ? repeatsAny : repeatsMost, [narrow], this.#tables, growth?.added))
+        throw new Error(
+          `${label} has rows of ${describeLoaded(file)}, but no column for ${differingFields(this.#tables, file, false).join(", ")}. ` +
+            "So it may be that file again, or a new delivery. If it is that file, send only the rows that are new, if any. " +
+            `If it is a new delivery, add the column with its values. ${ADD_WHOLE}`,
+        );
+  }
+
   /** A file of another folder with just the same rows. */
   async twinElsewhere(): Promise<Loaded | undefined> {
     const rows = rowsOf(this.#tables);
@@ -90,7 +124,8 @@ export class EarlierRows {
       ({ contents, hasUnread, outside }) =>
         rowsOf(contents) === rows && !hasUnread && outside === outsideOf(this.#tables),
     );
-    return this.#hasUnread ? undefined : (await findGrowth(this.#asWide(alike), this.#tables, true))?.start;
+    const growth = this.#hasUnread ? undefined : await findGrowth(this.#asWide(alike), this.#tables, true);
+    return growth && !(await this.fillsColumn(growth)) ? growth.start : undefined;
   }
 
   /** The other folder may be this one under its old name, or a sender with some equal rows. Nothing tells which. */
@@ -124,7 +159,13 @@ export class EarlierRows {
     earlier ??= (await this.#find(repeatsAny, namesakes, growth)) ?? (await this.#find(repeatsMost, own, growth));
     const far = earlier ? undefined : await this.#find(repeatsMost, this.#elsewhere().filter(isCurrent), growth);
     earlier ??= far;
-    if (!earlier) return growth ? undefined : this.#refuseCorrection(own);
+    if (!earlier) {
+      const files = new Set([...this.#elsewhere(), ...this.#comparable(ledger.comparedWith(label)), ...versions]);
+      await this.#refuseNarrower([...files], versions, growth);
+      return growth ? undefined : this.#refuseCorrection(own);
+    }
+    const mayFill = !far && !earlier.hasUnread && differingFields(this.#tables, earlier, true).length > 0;
+    if (mayFill) throw this.#fillsRows(earlier);
     const folders = far || dirname(earlier.label) !== dirname(label) ? `. ${TELL_FOLDERS}` : "";
     throw new Error(
       `${label} repeats rows of ${describeLoaded(earlier)}${far ? " from another folder" : ""}, which would be added ` +
@@ -167,9 +208,9 @@ export class EarlierRows {
   /** Rows that have a value for a further field are not just those of a file that lacked its column. */
   #asWide(files: Loaded[]): Loaded[] {
     const width = Math.min(...this.#tables.map(({ sums }) => sums.columns.headings.length));
-    return files.filter(
-      ({ contents = [], hasUnread }) => hasUnread || contents.every(({ headings }) => headings.length >= width),
-    );
+    const isAsWide = (content: TableContent) =>
+      content.headings.length >= width || this.#tables.some(({ sums }) => sums.addedTo(content, true));
+    return files.filter(({ contents = [], hasUnread }) => hasUnread || contents.every(isAsWide));
   }
 
   #elsewhere(): Loaded[] {

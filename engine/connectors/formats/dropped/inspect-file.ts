@@ -50,7 +50,11 @@ export interface SoundTable extends Pick<DroppedSource, "columns" | "spellings">
   /** Its last column as text, whether or not a field reads it. */
   lastColumn(): AsyncIterable<RawRows>;
   sums: RowSums;
-  /** The sums in the columns that an earlier file was read by. Undefined if it lacks one of them. */
+  /** The sums without the optional columns, if it has any of those and any others. */
+  requiredSums?: RowSums;
+  /** The optional fields, by their headings as those are compared. */
+  optional: { name: string; heading: string; isPresent: boolean }[];
+  /** The sums in the columns that an earlier file was read by. Undefined if it lacks one of them that is not optional. */
   sumsBy(columns: Columns): Promise<RowSums | undefined>;
   /** The headings of the columns that no field reads. */
   unread: string[];
@@ -105,14 +109,15 @@ function keyOf({ headings, types }: Columns): string {
   return keys.get(headings)!;
 }
 
-/** The fields that read these columns of a table, whichever of a field's headings it has. Undefined if it lacks one. */
+/** The fields that read these columns of a table, whichever of a field's headings it has. Undefined if it lacks a needed one. */
 function fieldsFor({ headings, types }: Columns, fields: DropField[], table: DroppedTable): DropField[] | undefined {
-  const found = headings.map((name, at): DropField => {
+  const found = headings.flatMap((name, at): DropField[] => {
     const own = fields.find((field) => headingsOf(field).map(headingKey).includes(name));
     const reading = { name, column: name, headings: own ? headingsOf(own) : [], type: types[at], optional: false };
-    return own?.type === types[at] ? { ...own, ...reading } : reading;
+    if (own?.optional && placesOf([own], table)[0].length === 0) return [];
+    return [own?.type === types[at] ? { ...own, ...reading } : reading];
   });
-  return placesOf(found, table).every(({ length }) => length === 1) ? found : undefined;
+  return found.length > 0 && placesOf(found, table).every(({ length }) => length === 1) ? found : undefined;
 }
 
 /** Does the work in UTF-8 or, if the file is not in that, in the other encoding. */
@@ -193,23 +198,30 @@ async function inspectTable(
   const stated = numbers.map(({ name, type, ...field }) => [name, { type, ...spellingOf(field) }]);
   const spellings = { ...Object.fromEntries(stated), ...sample.spellings(table, settings) };
 
-  const sums = new RowSums({
-    headings: present.map(({ name, column = name }) => headingKey(column)),
-    types: present.map(({ type }) => type),
-  });
+  const headingOf = ({ name, column = name }: DropField) => headingKey(column);
+  const sumsOf = (some: DropField[]) => new RowSums({ headings: some.map(headingOf), types: some.map(({ type }) => type) });
+  const onlyRequired = <Each>(all: Each[]) => all.filter((_, at) => !present[at].optional);
+  const required = onlyRequired(present);
+  const sums = sumsOf(present);
+  const requiredSums = required.length > 0 && required.length < present.length ? sumsOf(required) : undefined;
+  const optional = fields
+    .filter((field) => field.optional)
+    .map((field) => ({ name: field.name, heading: headingOf(field), isPresent: present.includes(field) }));
   const convert = tableConverter({ table, spellings }, { ...settings, fields: present }, reading.conventions);
   for await (const part of held ?? readAgain(wanted)) {
     signal.throwIfAborted();
-    sums.add(
-      part.table,
-      convert.read(part.table).typed(() => {}),
-    );
+    const typed = convert.read(part.table).typed(() => {});
+    sums.add(part.table, typed);
+    requiredSums?.add({ ...part.table, cells: onlyRequired(part.table.cells) }, onlyRequired(typed));
   }
   const known = new Map<string, RowSums | undefined>([[keyOf(sums.columns), sums]]);
+  if (requiredSums) known.set(keyOf(requiredSums.columns), requiredSums);
   async function sumsBy(earlier: Columns) {
     const key = keyOf(earlier);
     if (known.has(key)) return known.get(key);
     const others = fieldsFor(earlier, fields, found);
+    const isOwn = (field: DropField) => present.some((each) => headingOf(each) === field.name && each.type === field.type);
+    if (others?.length === present.length && others.every(isOwn)) return known.set(key, sums).get(key);
     // Values that cannot be read as the earlier ones were are not those.
     const other =
       others &&
@@ -226,7 +238,7 @@ async function inspectTable(
     return lines;
   }
   const habits = sample.habits(spellings);
-  return { table, rows, columns, spellings, parts, lastColumn, fromLines, sums, sumsBy, unread, outside, habits };
+  return { table, rows, columns, spellings, parts, lastColumn, fromLines, sums, requiredSums, optional, sumsBy, unread, outside, habits };
 }
 
 /** JSON that has no values but those beside its list, such as a count. */

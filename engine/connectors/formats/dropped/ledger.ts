@@ -29,6 +29,8 @@ export type TableContent = {
   sample: number[];
   /** The hashes of all its rows, in order, as floats in base64. Missing if there is no room or no need for them. */
   hashes?: string;
+  /** The same without the optional columns, if it had any of those and any others. */
+  required?: TableContent;
 };
 
 /** What a returned workbook mends. */

@@ -50,6 +50,17 @@ export function coverageOf({ from, seen }: CursorPosition = { seen: [] }) {
   };
 }
 
+/**
+ * The `seen` of a position, without the items that may have been edited within one value of the cursor: they are `unlisted`
+ * now, and another has come with their value. If such an edit is undone, the item must count as new.
+ */
+export function withoutReplaced(seen: string[], before: string[], unlisted: Set<string>): string[] {
+  const valueOf = (text: string) => sightingOf(text)[0];
+  const known = new Set(before);
+  const changed = new Set(seen.filter((each) => !known.has(each)).map(valueOf));
+  return seen.filter((each) => !(unlisted.has(each) && changed.has(valueOf(each))));
+}
+
 /** The newest items that have been loaded. `floor` is above the values of all that had to be forgotten. */
 export class NewestItems {
   floor: bigint | undefined;

@@ -26,6 +26,8 @@ import {
   NewestItems,
   NO_VALUE,
   sightingOf,
+  spell,
+  withoutReplaced,
 } from "./cursor-window.ts";
 import { ItemVersions } from "./item-versions.ts";
 import type { ItemSettings } from "./settings.ts";
@@ -193,7 +195,9 @@ export function planCursor(
     const earliest = value.from === undefined ? undefined : BigInt(value.from);
     const range = backfill && [parse(backfill.from), parse(backfill.to)];
     // Where repeats do no harm, an item that has changed within one value of the cursor is given again.
-    const isKey = mustNotRepeat && !stored.replacesRows && key.length > 0;
+    const mayRepeat = !mustNotRepeat || stored.replacesRows;
+    const isKey = !mayRepeat && key.length > 0;
+    const unlisted = new Set(mayRepeat ? value.seen : []);
     const identity = isKey ? key : [...cells.keys()];
     const hashed = identity.map((at) => sourceName(cells[at]));
     const covers = coverageBy(value, mustNotRepeat);
@@ -219,6 +223,7 @@ export function planCursor(
       if (range) return isLoaded && own >= range[0] && own < range[1];
       if (until) return aheadCovers(own, item) && !isLoaded;
       if (!isAhead(own)) highest = greatest(highest, own);
+      if (unlisted.size > 0) unlisted.delete(spell([own, hashOfCells(item, identity)]));
       if (!isLoaded || isRehashed) newest.add([own, hashOfCells(item, identity)]);
       return !isLoaded;
     }
@@ -275,6 +280,7 @@ export function planCursor(
         if (until) return stored.moveTo(until);
         const wanted = greatest(earliest, reach, highest === undefined ? undefined : reachBack(highest, startedAt));
         const next = { ...newest.position(wanted), hashed };
+        if (unlisted.size > 0) next.seen = withoutReplaced(next.seen, value.seen, unlisted);
         if (!mustNotRepeat) return stored.moveTo({ ...next, from: wanted?.toString(), floor: next.from });
         const remembered = greatest(wanted, floor === undefined ? undefined : BigInt(floor));
         const lookBack = unitsPerSecond(field, highest ?? 0n) === undefined ? "lookBackIds" : "lookBackMinutes";

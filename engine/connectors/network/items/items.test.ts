@@ -282,6 +282,26 @@ describe("a cursor", () => {
     await stored();
     orders[0] = { ...order(1, 10), lines: [{ sku: "new" }] };
     expect([await stored(), await stored()]).toEqual(["1,10,new", "1,10,new"]);
+    orders[0] = order(1, 10);
+    expect(await stored()).toBe("1,10,v10");
+  });
+
+  test("gives an edit that is undone within one value of the cursor, and no item that has stayed", async () => {
+    const items = [1, 2].map((id) => ({ id, at: at(10), status: "open" }));
+    const { url } = await startApi(() => ({ data: items }));
+    const { run, sql, flow } = await loader(
+      { url, fields: [...fields, { name: "status" }], cursor },
+      { output: { keys: [{ column: "id" }] } },
+    );
+    flow.steps[1].type = "insert-update";
+    await sql("ALTER TABLE t ADD status TEXT");
+    await run();
+    await sql("UPDATE t SET status = 'untouched' WHERE id = 2");
+    for (const status of ["held", "open", "held"]) {
+      items[0].status = status;
+      await run();
+      expect(await sql("SELECT status FROM t ORDER BY id")).toEqual([[status], ["untouched"]]);
+    }
   });
 
   test.each(["DELETE FROM lines", "DROP TABLE lines"])(

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import ExcelJS from "exceljs";
@@ -351,7 +351,7 @@ async function tableLoader(settings = {}) {
     expect(result.error).toBeUndefined();
     return { ...result, rows: (await sql(`SELECT sku || price FROM ${table} ORDER BY sku`)).join() };
   }
-  return { load, folder, empty: () => sql(`DELETE FROM ${table}`) };
+  return { load, folder, addColumn: (name: string) => sql(`ALTER TABLE ${table} ADD ${name} text`), empty: () => sql(`DELETE FROM ${table}`) };
 }
 
 test("an upload that stalls, within a line or after one, has each of its rows loaded once and whole", async () => {
@@ -814,6 +814,53 @@ test("a row with a value for a further field is not the row of a file that lacke
   expect((await load({ "in/b.csv": asCsv("A") }, { fields })).rows).toContain("A1");
 });
 
+test("rows that differ only in an optional column that one file lacks make a bad file, unless it is empty", async () => {
+  const { load, folder, addColumn } = await tableLoader();
+  for (const name of ["day", "note"]) await addColumn(name);
+  const fields = [sku, price, day, { name: "note", optional: true }];
+  const withColumn = (skus: string, name: string, value: string) =>
+    asCsv(skus).replaceAll(",1\n", `,1,${value}\n`).replace("price", `price,${name}`);
+  const dated = (skus: string) => withColumn(skus, "day", "2027-01-01");
+  const send = (files) => load(inFolder(files), { fields });
+  const lower = many.toLowerCase();
+  await send({ "a.csv": dated(many), "b.csv": asCsv(lower), "c.csv": withColumn("MN", "day", "") });
+  const doubtful = {
+    "a.csv": asCsv(many),
+    "a copy.csv": asCsv("AZ"),
+    "x.csv": asCsv(`${many}Y`),
+    "y.csv": withColumn(many, "note", "x"),
+    "b.csv": dated(lower),
+    "b_corrected.csv": dated(`${lower}z`),
+    "z.csv": dated(lower),
+  };
+  const ordinary = {
+    "c.csv": asCsv("MNO"),
+    "b copy.csv": `${withColumn(lower, "day", "")}m,1,2027-01-01\n`,
+    "next.csv": withColumn(many, "day", "2027-01-02"),
+    "shop.csv": asCsv("APQR"),
+  };
+  const refused = async (files) => (await send(files)).rejected("in").join("\n");
+  const messages = await refused(doubtful);
+  expect(messages.match(/no column for day. So it may be that file again, or a new/g)).toHaveLength(4);
+  expect(messages.match(/with day, which that file lacked. So it may correct/g)).toHaveLength(3);
+  for (const name of Object.keys(doubtful)) rmSync(join(folder, "in", name));
+  const result = await send(ordinary);
+  expect(result.rejected("in")).toEqual([]);
+  expect(skusOf(result)).toBe(`${[..."A" + many + many].sort().join("")}MNOPQR${lower}m`);
+  rmSync(join(folder, "in/archive"), { recursive: true });
+  writeFiles(folder, { "in/w.json": asJson(many) });
+  utimesSync(join(folder, "in/w.json"), 1e9, 1e9);
+  expect(await refused({})).toContain("no column for day");
+});
+
+test("a file goes on growing after the step gets an optional field for a column that it always had", async () => {
+  const { load, addColumn } = await tableLoader();
+  await load({ "in/a.csv": "sku,price,day\nA,1,2027-01-01\n" });
+  await addColumn("day");
+  const grown = { "in/a.csv": "sku,price,day\nB,1,2027-01-02\nA,1,2027-01-01\n" };
+  expect((await load(grown, { fields: [sku, price, day] })).rows).toBe("A1,B1");
+});
+
 test("columns that are not read tell a few equal rows apart, but not many", async () => {
   const { load } = await tableLoader();
   const order = (skus: string, id: number) => asCsv(skus).replaceAll(",1\n", `,1,${id}\n`).replace("price", "price,id");
@@ -1145,6 +1192,8 @@ test("a file without an optional column does not blank its values", async () => 
   expect((await load({ "c.csv": "sku,price\nB,5\n" })).rejected).toEqual([expect.stringContaining("would blank")]);
   expect((await load({ "c.csv": "sku,price,day\nB,5,\n" })).rows).toBe("A3,B5,C4");
   expect((await load({ "d.csv": "sku,price\nB,6\n" })).rows).toBe("A3,B6,C4");
+  await load({ "d.csv": "sku,price,day\nB,6,2027-01-02\n" });
+  expect((await load({ "e.csv": "sku,price\nB,7\n" })).rejected).toEqual([expect.stringContaining("would blank")]);
   const columns = [{ field: "sku" }, { field: "price" }, { field: "day", update: false }];
   const keeping = await returning("B,2,2027-01-01\n", { ...bySku, columns });
   expect((await keeping.load({ "c.csv": "sku,price\nB,5\n" })).rows).toBe("A1,B5");
