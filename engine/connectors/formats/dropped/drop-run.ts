@@ -224,7 +224,12 @@ export class DropRun {
       modified: this.#timeOf(file, tables),
       digest,
       rows: tables[0]?.table.format === "workbook" ? undefined : (tables[0]?.rows ?? 0),
-      contents: isRepeat ? undefined : tables.map(({ sums, requiredSums }) => ({ ...sums.content(isKnownWhole), required: this.#refusesChanges ? requiredSums?.content(false) : undefined })),
+      contents: isRepeat
+        ? undefined
+        : tables.map(({ sums, requiredSums }) => ({
+            ...sums.content(isKnownWhole),
+            required: this.#refusesChanges ? requiredSums?.content(false) : undefined,
+          })),
       isUnended,
       hasUnread: tables.some(({ unread }) => unread.length > 0) || undefined,
       outside: outsideOf(tables),

@@ -199,7 +199,8 @@ async function inspectTable(
   const spellings = { ...Object.fromEntries(stated), ...sample.spellings(table, settings) };
 
   const headingOf = ({ name, column = name }: DropField) => headingKey(column);
-  const sumsOf = (some: DropField[]) => new RowSums({ headings: some.map(headingOf), types: some.map(({ type }) => type) });
+  const sumsOf = (some: DropField[]) =>
+    new RowSums({ headings: some.map(headingOf), types: some.map(({ type }) => type) });
   const onlyRequired = <Each>(all: Each[]) => all.filter((_, at) => !present[at].optional);
   const required = onlyRequired(present);
   const sums = sumsOf(present);
@@ -220,7 +221,8 @@ async function inspectTable(
     const key = keyOf(earlier);
     if (known.has(key)) return known.get(key);
     const others = fieldsFor(earlier, fields, found);
-    const isOwn = (field: DropField) => present.some((each) => headingOf(each) === field.name && each.type === field.type);
+    const isOwn = (field: DropField) =>
+      present.some((each) => headingOf(each) === field.name && each.type === field.type);
     if (others?.length === present.length && others.every(isOwn)) return known.set(key, sums).get(key);
     // Values that cannot be read as the earlier ones were are not those.
     const other =
@@ -238,7 +240,22 @@ async function inspectTable(
     return lines;
   }
   const habits = sample.habits(spellings);
-  return { table, rows, columns, spellings, parts, lastColumn, fromLines, sums, requiredSums, optional, sumsBy, unread, outside, habits };
+  return {
+    table,
+    rows,
+    columns,
+    spellings,
+    parts,
+    lastColumn,
+    fromLines,
+    sums,
+    requiredSums,
+    optional,
+    sumsBy,
+    unread,
+    outside,
+    habits,
+  };
 }
 
 /** JSON that has no values but those beside its list, such as a count. */

@@ -13,7 +13,9 @@ const MOST_READ_AGAIN = 20;
 export function differingFields(tables: SoundTable[], { contents = [] }: Loaded, isPresent: boolean): string[] {
   const differs = (heading: string) => contents.some(({ headings }) => headings.includes(heading) !== isPresent);
   const fields = tables.flatMap(({ optional }) => optional);
-  return [...new Set(fields.filter((each) => each.isPresent === isPresent && differs(each.heading)).map(({ name }) => name))];
+  return [
+    ...new Set(fields.filter((each) => each.isPresent === isPresent && differs(each.heading)).map(({ name }) => name)),
+  ];
 }
 
 /** Whether the rows that a file shares with a loaded one have values in an optional column that this one lacked. */
@@ -22,7 +24,9 @@ export async function fillsColumn(tables: SoundTable[], { start }: Growth, table
   if (further.length === 0) return false;
   const own = tables.flatMap(({ sums, optional }) => {
     const headings = optional.filter(({ name }) => further.includes(name)).map(({ heading }) => heading);
-    return sums.columns.headings.flatMap((heading, at) => (headings.includes(heading) ? [{ heading, type: sums.columns.types[at] }] : []));
+    return sums.columns.headings.flatMap((heading, at) =>
+      headings.includes(heading) ? [{ heading, type: sums.columns.types[at] }] : [],
+    );
   });
   // The loaded file may have had the column before the step had a field for it.
   const sent = start.hasUnread ? await tablesOf(start) : undefined;
@@ -37,7 +41,10 @@ export async function fillsColumn(tables: SoundTable[], { start }: Growth, table
 /** The rows of a loaded table in the columns that another has too. */
 async function inSharedColumns(loaded: SoundTable, { sums: { columns } }: SoundTable): Promise<TableContent[]> {
   const isShared = (_: unknown, at: number) => loaded.sums.columns.headings.includes(columns.headings[at]);
-  const sums = await loaded.sumsBy({ headings: columns.headings.filter(isShared), types: columns.types.filter(isShared) });
+  const sums = await loaded.sumsBy({
+    headings: columns.headings.filter(isShared),
+    types: columns.types.filter(isShared),
+  });
   return sums ? [sums.content(true)] : [];
 }
 

@@ -351,7 +351,12 @@ async function tableLoader(settings = {}) {
     expect(result.error).toBeUndefined();
     return { ...result, rows: (await sql(`SELECT sku || price FROM ${table} ORDER BY sku`)).join() };
   }
-  return { load, folder, addColumn: (name: string) => sql(`ALTER TABLE ${table} ADD ${name} text`), empty: () => sql(`DELETE FROM ${table}`) };
+  return {
+    load,
+    folder,
+    addColumn: (name: string) => sql(`ALTER TABLE ${table} ADD ${name} text`),
+    empty: () => sql(`DELETE FROM ${table}`),
+  };
 }
 
 test("an upload that stalls, within a line or after one, has each of its rows loaded once and whole", async () => {
@@ -846,7 +851,7 @@ test("rows that differ only in an optional column that one file lacks make a bad
   for (const name of Object.keys(doubtful)) rmSync(join(folder, "in", name));
   const result = await send(ordinary);
   expect(result.rejected("in")).toEqual([]);
-  expect(skusOf(result)).toBe(`${[..."A" + many + many].sort().join("")}MNOPQR${lower}m`);
+  expect(skusOf(result)).toBe(`A${many.replaceAll(/./g, "$&$&")}MNOPQR${lower}m`);
   rmSync(join(folder, "in/archive"), { recursive: true });
   writeFiles(folder, { "in/w.json": asJson(many) });
   utimesSync(join(folder, "in/w.json"), 1e9, 1e9);
