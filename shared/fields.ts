@@ -83,6 +83,8 @@ export interface Field extends Spelling {
   ignoreCase?: boolean;
   /** A decimal only by detection. Its values may be codes, of which `1.1` and `1.10` are two. */
   mayBeCode?: boolean;
+  /** Text only by detection, as some of its whole numbers are too long. They are ordered by value. */
+  mayBeNumber?: boolean;
   /** The currency that its values were read in. */
   currency?: string;
   /** The mask that it was read by, or empty for none. As in Kettle, no other mask rounds such a float. */

@@ -1,5 +1,6 @@
 import type { Field, FieldType } from "../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../shared/fields.ts";
+import { valueKeys } from "./by-value.ts";
 import type { Column } from "./column.ts";
 import { asNumbers, asText } from "./column.ts";
 import type { KeyWriter } from "./key-writers.ts";
@@ -18,6 +19,8 @@ export interface KeyPart extends Pick<Field, "type" | "ignoreCase"> {
   emptyIsNull?: boolean;
   /** Equal numbers differ if they were written differently, as `1.1` and `1.10`. */
   asWritten?: boolean;
+  /** Whole numbers in text are ordered by value. */
+  byValue?: boolean;
 }
 
 /** Key bytes with the hash of each, or NaN for a key that is to match nothing. */
@@ -35,7 +38,7 @@ export function commonKeyType(one: FieldType, other: FieldType): FieldType | und
 
 function writerOf(column: Column, part: KeyPart): KeyWriter {
   const nullByte = part.nullIsLargest ? 0xff : 0;
-  if (column instanceof TextColumn) return textWriter(column, nullByte, part);
+  if (column instanceof TextColumn) return textWriter(part.byValue ? valueKeys(column) : column, nullByte, part);
   if (part.asWritten) {
     const both = [fractionWriter(column, nullByte), textWriter(spellings(column), 0, {})];
     return {

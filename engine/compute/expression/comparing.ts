@@ -1,4 +1,5 @@
 import type { Batch } from "../../data/batch.ts";
+import { valueKeys } from "../../data/by-value.ts";
 import type { Column } from "../../data/column.ts";
 import { asNumbers, asText, valuesOf } from "../../data/column.ts";
 import { compareExact } from "../../data/exact.ts";
@@ -42,6 +43,12 @@ export function orderOf(one: Column, other: Column): Float64Array {
   }
   return order;
 }
+
+/** How the columns of these terms are ordered: by value, if one is text that holds whole numbers. */
+export const orderFor = (terms: readonly Term[]): typeof orderOf =>
+  terms.some(({ mayBeNumber }) => mayBeNumber)
+    ? (one, other) => (one.type === "text" ? orderOf(valueKeys(one), valueKeys(other)) : orderOf(one, other))
+    : orderOf;
 
 /** 1 or 0 for each row. Null equals null, and nothing else. */
 export function equalityOf(one: Column, other: Column): Float64Array {

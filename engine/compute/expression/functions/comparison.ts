@@ -1,6 +1,6 @@
 import { joinColumns } from "../../../data/column.ts";
 import { unify, unifyResults } from "../coerce.ts";
-import { comparable, equalityOf, matcher, nullsOf, orderOf, withFlowNulls } from "../comparing.ts";
+import { comparable, equalityOf, matcher, nullsOf, orderFor, withFlowNulls } from "../comparing.ts";
 import type { FunctionDefinition, Functions } from "../define.ts";
 import type { Computed, Scope, Term } from "../term.ts";
 import { numbersOf, numberTerm } from "../term.ts";
@@ -27,7 +27,7 @@ const ordering = (operator: string, words: string, holdsForOneAndTwo: boolean): 
     const [one, other] = comparable(terms, scope);
     const [sign, orEqual] = [operator[0] === "<" ? -1 : 1, operator[1] === "="] as const;
     return numberTerm("boolean", (batch, reject) =>
-      signTest(orderOf(one.evaluate(batch, reject), other.evaluate(batch, reject)), sign, orEqual),
+      signTest(orderFor(terms)(one.evaluate(batch, reject), other.evaluate(batch, reject)), sign, orEqual),
     );
   },
 });
@@ -50,7 +50,7 @@ const extreme =
         alike
           .map((term) => term.evaluate(batch, reject))
           .reduce((best, next) => {
-            const order = orderOf(next, best);
+            const order = orderFor(terms)(next, best);
             const picks = new Int32Array(batch.length).map((_, row) =>
               order[row] * sign > 0 || best.isNull(row) ? batch.length + row : row,
             );
@@ -90,7 +90,7 @@ export default {
       const [value, low, high] = comparable(terms, scope);
       return numberTerm("boolean", (batch, reject) => {
         const column = value.evaluate(batch, reject);
-        const [above, below] = [low, high].map((bound) => orderOf(column, bound.evaluate(batch, reject)));
+        const [above, below] = [low, high].map((bound) => orderFor(terms)(column, bound.evaluate(batch, reject)));
         return above.map((order, row) => Number(order >= 0 && below[row] <= 0));
       });
     },
@@ -138,7 +138,7 @@ export default {
       const alike = comparable(terms, scope);
       return numberTerm("integer", (batch, reject) => {
         const [one, other] = alike.map((term) => term.evaluate(batch, reject));
-        return orderOf(one, other).map((order, row) =>
+        return orderFor(terms)(one, other).map((order, row) =>
           Number.isNaN(order) ? Number(other.isNull(row)) - Number(one.isNull(row)) : Math.sign(order),
         );
       });

@@ -52,7 +52,7 @@ function like({ length: _length, mayBeCode: _code, ...field }: Field, type = fie
 
 const picking = (label: string, pick: Pick, takesNulls?: boolean): AggregateFunction => ({
   label,
-  plan: (field) => ({ result: field, start: () => picker(field, pick, takesNulls) }),
+  plan: (field) => ({ result: field, start: () => picker({ ...field, byValue: field.mayBeNumber }, pick, takesNulls) }),
 });
 
 const summing = (label: string, gives: "sum" | "average", running = false): AggregateFunction => ({

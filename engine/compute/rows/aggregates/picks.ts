@@ -104,14 +104,14 @@ class Slots implements Slices {
   }
 }
 
-function textPicker(type: TextType, pick: Pick, ignoreCase = false): Accumulator {
+function textPicker(type: TextType, pick: Pick, ignoreCase = false, byValue = false): Accumulator {
   const sign = signOf(pick);
   const held = new Slots();
-  const ranks = ignoreCase && sign !== 0 ? new Slots() : held;
+  const ranks = (ignoreCase || byValue) && sign !== 0 ? new Slots() : held;
   return {
     add(groups, count, column) {
       const { slices } = asText(column);
-      const given = ranks === held ? slices : keyBytes([column], [{ type, ignoreCase }], column.length);
+      const given = ranks === held ? slices : keyBytes([column], [{ type, ignoreCase, byValue }], column.length);
       held.growTo(count);
       ranks.growTo(count);
       const { starts, ends } = ranks;
@@ -141,8 +141,8 @@ function textPicker(type: TextType, pick: Pick, ignoreCase = false): Accumulator
 }
 
 /** Keeps one of each group's values. Of equal ones, the minimum and the maximum are the first. */
-export function picker({ type, ignoreCase }: KeyPart, pick: Pick, takesNulls = false): Accumulator {
-  const inner = type === "text" || type === "binary" ? textPicker(type, pick, ignoreCase) : numberPicker(type, pick);
+export function picker({ type, ignoreCase, byValue }: KeyPart, pick: Pick, takesNulls = false): Accumulator {
+  const inner = type === "text" || type === "binary" ? textPicker(type, pick, ignoreCase, byValue) : numberPicker(type, pick);
   if (takesNulls) return inner;
   return { ...inner, add: (groups, count, column) => inner.add(skippingNulls(groups, column), count, column) };
 }

@@ -134,6 +134,12 @@ export const mayBeCodes = ({ name, type, mask }: Field, { trailingZeros }: Choic
   type === "decimal" &&
   (trailingZeros ? trailingZeros === "differ" : mask === undefined && headingKind(name) !== "amount");
 
+/** Whether a column is text only because some of its whole numbers have too many digits. */
+export function areLongNumbers(column: readonly (string | null)[]): boolean {
+  const { values } = withoutNullWord(column);
+  return values.length > 0 && values.every((value) => /^-?(0|[1-9]\d*)$/.test(value));
+}
+
 /** Why a column that reads as decimals is text, if it is: as numbers, two of its values would be one. */
 function codesRemark(name: string, reading: Reading, values: string[], chosen: Choices): Remark | undefined {
   const { scale, decimalSymbol } = reading;

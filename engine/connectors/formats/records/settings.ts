@@ -110,6 +110,8 @@ export interface ValueSettings extends Partial<Parsed<typeof valueSettings>>, Ch
   fields: RecordField[];
   /** Nobody listed the fields. */
   detected?: boolean;
+  /** The fields that were detected as text only because some of their whole numbers are too long. */
+  longNumbers?: string[];
   /** Their masks were detected, though they are listed. */
   masksDetected?: boolean;
   /** The format has no form of its own for bytes. Imported flows take the text's own. */

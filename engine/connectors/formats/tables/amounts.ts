@@ -21,6 +21,12 @@ export function isSum(value: number, sum: number): boolean {
   return value !== 0 && Math.abs(sum - value) <= rounding + Math.abs(value) * 1e-12;
 }
 
+/** Whether a number is written as no amount is, but as a phone number or a long id. */
+export const isDigitCode = (cell: Cells[number]) => /^(0\d+|\+\d{7,}|-?\d{16,})$/.test(cell ?? "");
+
+/** About one in so many numbers of this size and roundness is this one: 12345 for `123.45`, and 5 for `500.00`. */
+export const rarity = (cell: string) => Number(cell.replace(/\D/g, "").replace(/0+$/, ""));
+
 /** Small whole numbers often add up by chance. */
 export const isSmall = (cell: string) => /^-?\d\d?$/.test(cell);
 

@@ -3,7 +3,7 @@
  * word, are of one kind, and are judged together: by how unlikely it is that they add up the rows beside them by chance.
  * Evidence is counted in powers of ten, so 3 stands for one chance in a thousand.
  */
-import { isAmount, isSum, readings } from "./amounts.ts";
+import { isAmount, isDigitCode, isSum, readings } from "./amounts.ts";
 import { isCode } from "./row-shapes.ts";
 import type { Cells } from "./sample-row.ts";
 import { isFilled } from "./sample-row.ts";
@@ -11,6 +11,8 @@ import { SUMMARY } from "./total-labels.ts";
 
 const ENOUGH = 3;
 const MOST_FOR_ONE_ROW = 4;
+/** A table of more rows than this has more coincidences, so the evidence must grow with it. */
+const SHORT_TABLE = 500;
 /** Equal amounts often follow one another, and those between them may cancel. */
 const FOR_A_REPEAT = 1;
 /** What a row of the kind costs if it adds nothing up. */
@@ -94,9 +96,14 @@ export class SumRows {
   readonly #isData: boolean[];
   readonly #countAbove: Int32Array;
   #notData: number[] = [];
+  /** The further evidence that the table's length calls for. */
+  readonly #forLength: number;
+  readonly #holdsCodes: (column: number) => boolean;
 
-  /** `isKnown` tells the rows that are totals by their labels. */
-  constructor(rows: readonly Cells[], goesOn: boolean, isKnown: (cells: Cells) => boolean) {
+  /** `isKnown` tells the rows that are totals by their labels, and `holdsCodes` the columns whose numbers are no amounts. */
+  constructor(rows: readonly Cells[], goesOn: boolean, isKnown: (cells: Cells) => boolean, holdsCodes: (column: number) => boolean) {
+    this.#forLength = Math.max(0, Math.log10(rows.length / SHORT_TABLE));
+    this.#holdsCodes = holdsCodes;
     this.#rows = rows;
     this.#goesOn = goesOn;
     this.#width = rows.reduce((most, cells) => Math.max(most, cells.length), 0);
@@ -175,7 +182,7 @@ export class SumRows {
     const mostAddUp = rows.length - misses >= Math.max(misses, isLabel ? 2 : 1);
     // Rows that only repeat their neighbours prove nothing, as the readings of a sensor at rest do.
     const isProven =
-      telling * 4 >= rows.length - misses && telling > 0 && mostAddUp && evidence + shape - misses * MISS >= ENOUGH;
+      telling * 4 >= rows.length - misses && telling > 0 && mostAddUp && evidence + shape - misses * MISS >= ENOUGH + this.#forLength;
     if (!isProven && !(mayBeBreakdown && this.#isBreakdown(rows))) return false;
     this.#leaveOut(rows);
     return true;
@@ -209,7 +216,7 @@ export class SumRows {
       if (evidence >= (isLabel ? FOR_A_REPEAT : 0)) return { evidence, shape };
       if (!isInside(end)) {
         const mayBeCut = way > 0 && this.#goesOn && shape > 1 && count >= MANY_ROWS;
-        return mayBeCut && this.#exceeds(row, run) ? { evidence: 2, shape } : undefined;
+        return mayBeCut && this.#exceeds(row, near, run) ? { evidence: 2 + this.#forLength, shape } : undefined;
       }
       if (this.#isData[end]) passed.push(end);
     }
@@ -262,14 +269,24 @@ export class SumRows {
       else if (![from, to - 1].some((row) => ways[0].values[row] === ways[0].values[totals[0]])) others++;
     }
     if (fitting === 0 || others > fitting * (count > 1 ? 2 : 0)) return -1;
-    return Math.min(isRepeat ? FOR_A_REPEAT : MOST_FOR_ONE_ROW, evidence - others);
+    return Math.min(isRepeat ? FOR_A_REPEAT : MOST_FOR_ONE_ROW + this.#forLength, evidence - others);
   }
 
-  #exceeds(row: number, [from, to]: Run): boolean {
-    return this.#columns.some(([{ values, above }]) => {
-      const hasNegative = row === 0 && values.some((value) => value < 0);
+  /** Whether a row may be the total of a run whose end is not at hand. Its size and its gaps alone do not show that. */
+  #exceeds(row: number, near: number, [from, to]: Run): boolean {
+    const [cells, other] = [this.#rows[row], this.#rows[near]];
+    const isOnlyGap = (column: number) =>
+      !isFilled(cells[column]) && this.#rows.slice(from, to).every((each) => isFilled(each[column]));
+    const isLabelled =
+      this.#hasSummaryWord(row) || (!isCode(cells[0]) && isCode(other[0]) && (isFilled(cells[0]) || isOnlyGap(0)));
+    if (!isLabelled && (isCode(cells[0]) || !other.some((_, column) => isOnlyGap(column)))) return false;
+    return this.#columns.some(([{ column, values, above }]) => {
+      if (this.#holdsCodes(column) || isDigitCode(cells[column])) return false;
       const sum = above[to] - above[from];
-      return sum !== 0 && values[row] !== 0 && (hasNegative || Math.abs(values[row]) > Math.abs(sum));
+      if (sum === 0 || values[row] === 0) return false;
+      // Where amounts cancel, size tells nothing.
+      if (values.some((value) => value < 0)) return isLabelled && (row === 0 || Math.abs(values[row]) > Math.abs(sum));
+      return values[row] > sum && (isLabelled || values[row] > values[near] * (to - from) / MANY_ROWS);
     });
   }
 
@@ -280,7 +297,7 @@ export class SumRows {
     const isApart =
       rows.length > 1 && count >= rows.length && rows.every((row) => (this.#shape(row, other, false) ?? 0) > 1);
     return (
-      isApart && [1, 2, 3].some((times) => this.#evidence(rows, [0, this.#rows.length], rows, count, times) >= ENOUGH)
+      isApart && [1, 2, 3].some((times) => this.#evidence(rows, [0, this.#rows.length], rows, count, times) >= ENOUGH + this.#forLength)
     );
   }
 

@@ -1,6 +1,6 @@
 import { looksLikeValue, withoutNullWord } from "../detection/detect-type.ts";
 import { headingShare, headsValues, namesYears } from "./find-header.ts";
-import { isUsualHeading } from "../detection/heading-words.ts";
+import { isUsualHeading, namesCode } from "../detection/heading-words.ts";
 import { looseName } from "../detection/match-columns.ts";
 import { NOTE_START } from "./footers.ts";
 import { answerFor } from "./known-rows.ts";
@@ -28,6 +28,24 @@ const NO_ROWS =
 
 const namesIn = (cells: Cells) => cells.map((cell) => looseName(cell?.replace("\uFEFF", "") ?? ""));
 
+const PHONE = /\b(tel|(tele)?phone|telefon|mobile?|fax)\W*$/i;
+
+/** The fields of the reader, where it has any. */
+interface Listed {
+  fields?: readonly { name: string; column?: string; type?: string }[];
+  detected?: boolean;
+}
+
+/** Tells the columns that are listed as text, or headed as ids and phone numbers are. */
+function codeColumns(header: Cells | undefined, { fields = [], detected }: Listed): (column: number) => boolean {
+  const names = namesIn(header ?? []);
+  const listed = (detected ? [] : fields).flatMap(({ name, column = name, type = "text" }, index) =>
+    type !== "text" ? [] : header ? names.indexOf(looseName(column)) : index,
+  );
+  const headed = (header ?? []).map((heading) => namesCode(heading ?? "") || PHONE.test(heading ?? ""));
+  return (column) => headed[column] || listed.includes(column);
+}
+
 /** Tells a table's rows of data from its totals, copies of its header, notes and the tables below it. */
 export class TableBody {
   readonly #settings: TableSettings;
@@ -38,7 +56,7 @@ export class TableBody {
   readonly #width: number;
   /** Blank lines are too many to part anything. */
   readonly isSpacedOut: boolean;
-  readonly totals = new Totals();
+  readonly totals: Totals;
   /** Its values are seldom words that head columns, as those in a list of columns are. */
   readonly #lacksHeadingWords: () => boolean;
   #last: OddRow | undefined;
@@ -46,8 +64,9 @@ export class TableBody {
   hasOddRows = false;
 
   /** `first` are the first rows below the header. */
-  constructor(header: Cells | undefined, first: readonly SampleRow[], settings: TableSettings) {
+  constructor(header: Cells | undefined, first: readonly SampleRow[], settings: TableSettings & Listed) {
     this.#settings = settings;
+    this.totals = new Totals(codeColumns(header, settings));
     this.#headings = namesIn(header ?? []);
     this.#header = header && { number: 0, cells: header, beforeGap: false };
     const top = first.slice(0, PROFILED_ROWS);
@@ -89,21 +108,22 @@ export class TableBody {
   }
 
   /** The same for a row further down, with rows in between that `next` has not seen. */
-  later(rows: readonly SampleRow[], afterGap: boolean, above?: Iterable<Cells>, isLast = false): OddRow | undefined {
-    const isTotal = () => this.#settings.totals !== "keep" && this.totals.later(rows[0].cells, above, isLast);
+  later(rows: readonly SampleRow[], afterGap: boolean, above?: () => Iterable<Cells>, isLast = false): OddRow | undefined {
+    const isTotal = () => this.#settings.totals !== "keep" && this.totals.later(rows[0], above, isLast);
     return this.#outsideTable(rows, afterGap) ?? (isTotal() ? this.#doubted(rows[0]) : undefined);
   }
 
   /** The same for the first of a file's last `rows`, by their shape. `above` are the few rows before them. */
   closing(rows: readonly SampleRow[], above: readonly SampleRow[]): OddRow | undefined {
     const { totals } = this;
-    const at = above.findLastIndex(({ cells }) => totals.later(cells, [], true));
+    const near = () => above.map(({ cells }) => cells);
+    const at = above.findLastIndex((row) => totals.later(row, undefined, true, near));
     const since = above.slice(at + 1).map(({ cells }) => cells);
     const last = at < 0 ? undefined : { cells: above[at].cells, since, isWhole: !totals.hasKinds };
     const isFooter = () =>
       this.#settings.totals !== "keep" &&
       (totals.mayBeFooter(rows[0].cells, () => this.#following(rows), last, !!last) ||
-        ((rows.length === 1 || !totals.isAmongCancelling(rows[0].cells)) && totals.later(rows[0].cells, [], true)));
+        ((rows.length === 1 || !totals.isAmongCancelling(rows[0].cells)) && totals.later(rows[0], undefined, true, near)));
     return this.#lastLines(rows) ?? (isFooter() ? this.#doubted(rows[0]) : undefined);
   }
 

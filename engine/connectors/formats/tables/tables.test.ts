@@ -353,6 +353,23 @@ describe("in a text file", () => {
     );
   });
 
+  test.each<[string, (index: number) => string, string]>([
+    ["gaps among amounts that cancel", (at) => `${at + 1},${at % 53 ? "Ann," + at : ","},${((at * 7919) % 2001) - 900}`, ""],
+    ["an odd id and a long phone number", (at) => `${at + 1},Ann,Bonn,017${at}`, "L1,Lea,Ulm,01711234567\nD1,Max,Ulm,0171"],
+    ["a large last amount", (at) => `Ann,Lee,Bonn,${100 + (at % 7)}`, "Lea,Roth,Ulm,99999999999"],
+    ["a gap and a large amount", (at) => `R${at},${at === 19_000 ? ",Ulm,3000001" : "Ann,Bonn,101"}`, ""],
+  ])("in a long file, %s make no total", async (_, line, end) => {
+    const rows = Array.from({ length: 20_000 }, (_, index) => line(index)).join("\n");
+    const { error } = await readText(`id,name,town,n\n${rows}\n${end}`, { header: true });
+    expect(error).toBeUndefined();
+  });
+
+  test("a last row of about the size of a long table's sum fails, unless its column is listed as text", async () => {
+    const content = `${long}Kokku,40000\n`;
+    expect((await readText(content)).error.message).toMatch(/Kokku.*keep reads every row.*skip drops every such row/);
+    expect((await readText(content, { fields: [{ name: "item" }, { name: "qty" }] })).rows).toHaveLength(40_001);
+  });
+
   test("footers are found past the sample", async () => {
     const rows = many(20_000, (index) => `R${index},Kid,fee,1`);
     const content = `receipt,pupil,kind,amount\n${rows}Page 1 of 2,,,\nR0,Kid,fee,1\nTotal,,,20001\nCash,,,1\nPrepared by J Smith,,,`;

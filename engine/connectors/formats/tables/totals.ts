@@ -1,6 +1,6 @@
-import { isAmount, isSmall, isSum, isWordless, readings } from "./amounts.ts";
+import { isAmount, isDigitCode, isSmall, isSum, isWordless, rarity, readings } from "./amounts.ts";
 import { headsGroup, isNoteWithValues, isOpeningBalance, makeDifference } from "./footers.ts";
-import { RowShapes } from "./row-shapes.ts";
+import { isCode, RowShapes } from "./row-shapes.ts";
 import { RunningSums } from "./running-sums.ts";
 import type { Cells, SampleRow } from "./sample-row.ts";
 import { isFilled } from "./sample-row.ts";
@@ -22,6 +22,10 @@ import {
 const MOST_GROUPS = 10_000;
 /** So many rows may lead from a subtotal to its total, or follow the total. */
 const MOST_BETWEEN = 7;
+/** A total is at most so many times greater or smaller than the usual amount times the count of rows. */
+const SIZE_MARGIN = 20;
+/** So many rows above show the usual amount. */
+const NEAR_ROWS = 8;
 
 /** `sure` is a total by its label and its sums. `likely` is one by either, or a row that closes a table. */
 export type TotalKind = "sure" | "likely";
@@ -58,6 +62,12 @@ export class Totals {
   readonly #wasEmpty: boolean[] = [];
   #hasSure = false;
   #hasHeads = false;
+  readonly #holdsCodes: (column: number) => boolean;
+
+  /** `holdsCodes` tells the columns whose numbers are no amounts. */
+  constructor(holdsCodes: (column: number) => boolean) {
+    this.#holdsCodes = holdsCodes;
+  }
 
   get isEmpty(): boolean {
     return this.#sums.rows === 0;
@@ -81,6 +91,7 @@ export class Totals {
       rows.map(({ cells }) => cells),
       goesOn,
       isKnown,
+      this.#holdsCodes,
     );
     this.#studied ||= rows.at(-1)?.number ?? 0;
   }
@@ -144,16 +155,24 @@ export class Totals {
 
   /**
    * Judges a row further down, with rows in between that `next` has not seen. Nothing then proves a total. `above` gives the
-   * rows at hand above it, the nearest first.
+   * rows at hand above it, the nearest first, and `near` some that show what amounts are usual there.
    */
-  later(cells: Cells, above: Iterable<Cells> = [], isLast = false): TotalKind | undefined {
+  later(row: SampleRow, above: () => Iterable<Cells> = () => [], isLast = false, near = above): TotalKind | undefined {
+    const { cells } = row;
     const { values, rows, hasNegative } = this.#sums;
     const exceedsAll = (column: number) =>
       values[2 * column] !== 0 &&
       readings(cells[column]).every((value, way) => Math.abs(value) > Math.abs(values[2 * column + way] ?? Infinity));
-    // Where amounts cancel, size tells nothing.
-    const mayBeSum = (column: number) =>
-      exceedsAll(column) || (isLast && hasNegative[column] && this.#standsApart(cells)) ? rows : 0;
+    const mayBeSum = (column: number) => {
+      // Where amounts cancel, size tells nothing.
+      const isLargeEnough = exceedsAll(column) || (isLast && hasNegative[column]);
+      if (this.#hasNewLabel(cells)) return isLargeEnough;
+      // Among many rows, some are large and some lack a value. So a row with no label must close the table, and be no record.
+      if (!isLast || !this.#isAmountAt(cells, column)) return false;
+      if (this.#hasGap(cells) && this.#startsAsFooter(cells)) return isLargeEnough;
+      const isRecord = isCode(cells[0]) && !this.#hasGap(cells);
+      return !isRecord && exceedsAll(column) && this.#hasSizeOfTotal(row, column, near());
+    };
     const isTotal =
       this.#sumRows?.isOfKind(cells) ||
       isBareLabel(cells) ||
@@ -162,8 +181,8 @@ export class Totals {
       (isLast && MEAN.test(cells[0] ?? "") && !this.#firstValues.has(cells[0])) ||
       (this.#hasHeads && this.#isHead(cells, () => ({ rows: [], areLast: false }))) ||
       this.#byLabel(cells, (column) => (exceedsAll(column) ? rows : 0)) ||
-      this.#addsUp(cells, isLast, mayBeSum) ||
-      (this.#standsApart(cells) && this.#closesGroup(cells, above));
+      this.#addsUp(cells, isLast, (column) => (mayBeSum(column) ? rows : 0)) ||
+      (this.#standsApart(cells) && this.#closesGroup(row, above));
     return isTotal ? "likely" : undefined;
   }
 
@@ -207,12 +226,38 @@ export class Totals {
 
   /** Whether a row lacks a value that all data has, or has a word for a sum that no data had. */
   #standsApart(cells: Cells): boolean {
+    return this.#hasGap(cells) || this.#hasNewLabel(cells);
+  }
+
+  #hasNewLabel(cells: Cells): boolean {
     const isNewLabel = (cell: Cells[number], column: number) =>
       column < LABEL_CELLS &&
       isFilled(cell) &&
       !this.#firstValues.has(cell) &&
       (SUMMARY.test(cell) || !!totalLabel(cell));
-    return this.#hasGap(cells) || cells.some(isNewLabel);
+    return cells.some(isNewLabel);
+  }
+
+  /** Whether a row lacks the first value that all data has, or has words in place of a code. */
+  #startsAsFooter(cells: Cells): boolean {
+    return isFilled(cells[0]) ? !isCode(cells[0]) && !this.shapes.startsAsData(cells) : this.isAlwaysFilled(0);
+  }
+
+  #isAmountAt(cells: Cells, column: number): boolean {
+    return !this.#holdsCodes(column) && !isDigitCode(cells[column]);
+  }
+
+  /** Whether an amount is about what all the rows so far would come to, if they were like the nearest. */
+  #hasSizeOfTotal({ cells, number }: SampleRow, column: number, above: Iterable<Cells>): boolean {
+    const near: Cells[] = [];
+    for (const row of above) if (isAmount(row[column]) && near.push(row) === NEAR_ROWS) break;
+    return readings(cells[column]).some((value, way) => {
+      const sizes = near.map((row) => Math.abs(readings(row[column])[way])).filter(Boolean);
+      const mean = Math.abs(this.#sums.values[2 * column + way] / this.#sums.rows);
+      const usual = sizes.sort((one, other) => one - other).at(sizes.length >> 1) ?? mean;
+      const share = Math.abs(value) / (usual * number);
+      return share > 1 / SIZE_MARGIN && share < SIZE_MARGIN;
+    });
   }
 
   /** For a long table: whether a row that stands apart has the sums of its group, or the last row those of all. */
@@ -225,22 +270,30 @@ export class Totals {
   }
 
   /** Whether a row that stands apart says subtotal, names the rows directly above, or has their sum. */
-  #closesGroup(cells: Cells, above: Iterable<Cells>): boolean {
+  #closesGroup(own: SampleRow, above: () => Iterable<Cells>): boolean {
+    const { cells } = own;
     const label = hasTotalLabel(cells) ? cells[labelColumn(cells)]! : "";
     const group = groupOf(label);
     if (SUBTOTAL.test(label) || (group && this.#firstValues.has(label.replace(TOTAL_WORD, "").trim()))) return true;
     // With such a label, it is enough to add up the nearest rows, wherever their group began.
     const isMarked = label !== "" && (this.#hasGap(cells) || !this.#isNamed(cells));
-    const amounts = amountsIn(cells).filter((column) => isMarked || !isSmall(cells[column]!));
+    const hasWord = label !== "" || this.#hasNewLabel(cells);
+    const amounts = amountsIn(cells).filter(
+      (column) => isMarked || (!isSmall(cells[column]!) && (hasWord || this.#isAmountAt(cells, column))),
+    );
     const sums = amounts.map(() => [0, 0]);
-    const holds = (test: (value: number, sum: number) => boolean) =>
-      amounts.some((column, at) => readings(cells[column]).some((value, way) => test(value, sums[at][way])));
+    const holds = (test: (value: number, sum: number, column: number) => boolean) =>
+      amounts.some((column, at) => readings(cells[column]).some((value, way) => test(value, sums[at][way], column)));
+    // The more rows there are, the more of them add up by chance.
+    const isRareSum = (value: number, sum: number, column: number) =>
+      isSum(value, sum) && (hasWord || rarity(cells[column]!) > own.number);
     let rows = 0;
     const summaries = (row: Cells) => row.filter((cell) => SUMMARY.test(cell ?? "")).length;
-    for (const row of above) {
+    for (const row of above()) {
+      if (rows === 0 && !hasWord && isCode(cells[0]) && cells[0] !== row[0]) return false;
       // The total of several groups stands directly below that of the last.
       if (rows === 0 && summaries(row) > 0 && summaries(cells) > summaries(row)) return true;
-      if (this.#standsApart(row)) return rows > Number(this.#hasGap(cells) && !label) && holds(isSum);
+      if (this.#standsApart(row)) return rows > Number(this.#hasGap(cells) && !label) && holds(isRareSum);
       if (rows++ === 0 && group && row.slice(0, LABEL_CELLS).some((value) => value && groupOf(value) === group))
         return true;
       amounts.forEach((column, at) => readings(row[column]).forEach((value, way) => (sums[at][way] += value)));
@@ -248,7 +301,11 @@ export class Totals {
     }
     // Its group may have begun before the rows at hand.
     const fewest = summaries(cells) > 0 ? 1 : MANY_ROWS;
-    return rows >= fewest && holds((value, sum) => sum > 0 && (value > sum || isSum(value, sum)));
+    const isLarge = (column: number) =>
+      hasWord || (!this.#sums.hasNegative[column] && this.#hasSizeOfTotal(own, column, above()));
+    const mayHold = (value: number, sum: number, column: number) =>
+      sum > 0 && (isRareSum(value, sum, column) || (value > sum && isLarge(column)));
+    return rows >= fewest && holds(mayHold);
   }
 
   /** As `Total pupils,30` does below 30 rows. */

@@ -194,9 +194,11 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
     const rowsAt = sampleRows(records, firstLine, width, layout.separator);
     const last = Array.from({ length: Math.min(records.count, ROWS_AHEAD) }, (_, back) => records.count - 1 - back);
     const { totals: seen } = profile;
-    const isOdd = ({ cells }: SampleRow) =>
-      seen.shapes.gaps(cells) > 0 || seen.shapes.startsOutOfPlace(cells) || seen.later(cells, [], true);
-    return last.some((row) => rowsAt(row, 1).some(isOdd)) ? last : [];
+    const rows = last.flatMap((row) => rowsAt(row, 1));
+    const near = () => rows.map(({ cells }) => cells);
+    const isOdd = (row: SampleRow) =>
+      seen.shapes.gaps(row.cells) > 0 || seen.shapes.startsOutOfPlace(row.cells) || seen.later(row, undefined, true, near);
+    return rows.some(isOdd) ? last : [];
   }
 
   function suspects(records: Records, firstLine: number, endsFile: boolean): Set<number> {
@@ -261,7 +263,7 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
       const [own] = rowsAt(row, 1);
       const ahead = gaps.has(row) || body.mayBeHeader(own) ? rowsAt(row, ROWS_AHEAD) : [own];
       const isLast = endsFile && (own.beforeGap || row === records.count - 1);
-      const kind = body.later(ahead, gaps.has(row), above(row), isLast);
+      const kind = body.later(ahead, gaps.has(row), () => above(row), isLast);
       if (kind || !endsFile || row < records.count - ROWS_AHEAD) return kind && { kind, rows: ahead };
       const before = rowsAt(Math.max(0, row - ROWS_AHEAD), ROWS_AHEAD).filter(({ number }) => number < line);
       const closing = body.closing(rowsAt(row, ROWS_AHEAD), before);

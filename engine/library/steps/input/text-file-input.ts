@@ -26,7 +26,8 @@ function checkSettings(settings: InputSettings): void {
 const withFields = (settings: InputSettings, context: PlanContext) =>
   withDetected(settings, context, async () => {
     const detected = await detectFile(settings, context);
-    return { ...detected, found: { fields: detected.found.fields, separators: detected.separators } };
+    const { found, separators, longNumbers } = detected;
+    return { ...detected, found: { fields: found.fields, separators, longNumbers } };
   });
 
 export default defineStep({

@@ -62,10 +62,11 @@ export default defineStep({
   caption: ({ by }) => by.map(({ field, descending }) => `${field}${descending ? " ↓" : ""}`).join(", "),
   plan({ by, unique, caseAsBefore }, context) {
     const indexes = by.map(({ field }, index) => context.field(field, ["by", index, "field"]));
-    const parts = by.map(({ descending, ignoreCase, nulls }, index) =>
+    const parts = by.map(({ descending, ignoreCase, alphabetical, nulls }, index) =>
       keyPartOf(context.input[indexes[index]], context, {
         descending,
         asWritten: isCode(context.input[indexes[index]]),
+        byValue: !alphabetical && context.input[indexes[index]].mayBeNumber,
         ignoreCase: ignoreCase || (caseAsBefore ? undefined : false),
         nullIsLargest: nulls === (descending ? "first" : "last"),
       }),

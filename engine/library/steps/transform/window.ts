@@ -90,7 +90,7 @@ export default defineStep({
     const ordered = order.map(({ field }, index) => context.field(field, ["order", index, "field"]));
     const parts = order.map(({ descending }, index) => {
       const field = context.input[ordered[index]];
-      return keyPartOf(field, context, { descending, nullIsLargest: !descending });
+      return keyPartOf(field, context, { descending, nullIsLargest: !descending, byValue: field.mayBeNumber });
     });
     if (neighbours && order.length > 0)
       throw new SettingError("order", '"Order by" does not go with "Neighbours only"');
