@@ -8,7 +8,9 @@ function keyOf(text: string): string {
   if (!/^-?\d{1,999}$/.test(text)) return `c${text}`;
   const digits = text.replace(/^-?0*/, "");
   const size = String(digits.length).padStart(3, "0") + digits;
-  return text.startsWith("-") ? `a${size.replace(/\d/g, (digit) => String(9 - Number(digit)))}${text}` : `b${size}${text}`;
+  return text.startsWith("-")
+    ? `a${size.replace(/\d/g, (digit) => String(9 - Number(digit)))}${text}`
+    : `b${size}${text}`;
 }
 
 /** Text that sorts by character code as the given text does by value. */

@@ -1,3 +1,4 @@
+import { withPlainRules } from "../../shared/conversion-rules.ts";
 import type { Field } from "../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../shared/fields.ts";
 import type { Fault } from "./masks/reading.ts";
@@ -92,10 +93,39 @@ function secondChance(field: Field, conventions: SpellingConventions, read: Byte
   };
 }
 
+/** For a field that accepts both decimal marks: fails the values that the other mark makes another number, as `1.250`. */
+function twoMeaningsCheck(field: Field, conventions: SpellingConventions, read: ByteReader) {
+  const { name, type, decimalSymbol, alsoAccept = [] } = field;
+  const rivals = (isNumeric(type) && (decimalSymbol || !field.locale) ? alsoAccept : [])
+    .filter((spelling) => spelling.decimalSymbol && spelling.decimalSymbol !== (decimalSymbol || "."))
+    .map((spelling) => byteReader({ name, type, ...spelling }, withPlainRules(conventions)));
+  if (rivals.length === 0) return undefined;
+  const both = new NumberColumn(type as NumberType, new Float64Array(2));
+  return ({ bytes, starts, ends }: Slices, { values }: NumberColumn, reject: Reject) => {
+    for (let row = 0; row < starts.length; row++) {
+      if (Number.isNaN(values[row])) continue;
+      let [start, end] = [starts[row], ends[row]];
+      while (start < end && isSpace(bytes[start])) start++;
+      while (start < end && isSpace(bytes[end - 1])) end--;
+      const differs = (rival: ByteReader) => !rival(bytes, start, end, both, 1) && both.values[1] !== values[row];
+      if (read(bytes, start, end, both, 0) || !rivals.some(differs)) continue;
+      values[row] = NaN;
+      reject(row, {
+        code: "TWO_MEANINGS",
+        reason: "could have a decimal mark or a thousands separator",
+        field: name,
+        value: bytes.toString("utf8", start, end),
+        detail: `it is ${both.values[0]} by the field's own spelling, and ${both.values[1]} by one in Also accept (alsoAccept)`,
+      });
+    }
+  };
+}
+
 /** Reads a column of text as a field's type. Empty or blank text is null. */
 export function columnReader(field: Field, conventions: SpellingConventions) {
   const read = byteReader(field, conventions);
   const readAgain = secondChance(field, conventions, read);
+  const checkMeanings = twoMeaningsCheck(field, conventions, read);
   const type = field.type as NumberType;
   const keepsZeros = type === "decimal" && conventions.decimalZeros === "keep";
   let expected: string | undefined;
@@ -129,6 +159,7 @@ export function columnReader(field: Field, conventions: SpellingConventions) {
           failureOf(second === misspelt[type] ? fault : second, bytes.toString("utf8", start, end), wordAmong),
         );
     }
+    checkMeanings?.(cells, column, reject);
     return column;
   };
 }

@@ -142,7 +142,8 @@ function textPicker(type: TextType, pick: Pick, ignoreCase = false, byValue = fa
 
 /** Keeps one of each group's values. Of equal ones, the minimum and the maximum are the first. */
 export function picker({ type, ignoreCase, byValue }: KeyPart, pick: Pick, takesNulls = false): Accumulator {
-  const inner = type === "text" || type === "binary" ? textPicker(type, pick, ignoreCase, byValue) : numberPicker(type, pick);
+  const inner =
+    type === "text" || type === "binary" ? textPicker(type, pick, ignoreCase, byValue) : numberPicker(type, pick);
   if (takesNulls) return inner;
   return { ...inner, add: (groups, count, column) => inner.add(skippingNulls(groups, column), count, column) };
 }

@@ -57,6 +57,27 @@ test("a question about the decimal mark names the other columns that its answer 
   expect((await read("kg,Price\n1.125,$12.500\n2.375,$990\n")).error.message).toContain("also holds for kg");
 });
 
+test("a number that two accepted spellings read differently fails, and others do not", async () => {
+  const mask = "#,##0.00";
+  const alsoAccept = [{ mask, decimalSymbol: ".", groupingSymbol: "," }];
+  const fields = [{ name: "n", type: "decimal", mask, decimalSymbol: ",", groupingSymbol: ".", alsoAccept }];
+  const { rows, rejected } = await read("n\n12.50\n1.250\n1,250\n1.250,50\n7\n3,5\n", { separator: ";", fields });
+  expect([rows.flat().map(Number), rejected.length]).toEqual([[12.5, 1250.5, 7, 3.5], 2]);
+});
+
+test("whole numbers that are text only for their length are ordered by value", async () => {
+  const long = "4609627696157796";
+  const { fields, rows } = await read(`v\n99\n${long}\n-5\n-40\n100\n`);
+  const after = async (type, settings) => (await runStep(type, settings, { input: { fields, rows } })).rows;
+  const aggregates = ["minimum", "maximum"].map((name) => ({ name, function: name, field: "v" }));
+  expect(await after("group-by", { aggregates })).toEqual([["-40", long]]);
+  expect((await after("sort", { by: [{ field: "v" }] })).flat()).toEqual(["-40", "-5", "99", "100", long]);
+  const ranked = await after("window", { order: [{ field: "v" }], values: [{ name: "r", function: "rank" }] });
+  expect(ranked.map(([, rank]) => rank)).toEqual([3, 5, 2, 1, 4]);
+  expect((await after("filter", { condition: "v > '99'" })).flat()).toEqual([long, "100"]);
+  expect((await read("v\n01\n0101\n02\n")).fields).toEqual([{ name: "v", type: "text" }]);
+});
+
 test("a value's = and quotes can be kept", async () => {
   expect((await read('id,ref\n1,="007"\n', { keepFormulas: true })).rows).toEqual([[1, '="007"']]);
 });

@@ -101,7 +101,12 @@ export class SumRows {
   readonly #holdsCodes: (column: number) => boolean;
 
   /** `isKnown` tells the rows that are totals by their labels, and `holdsCodes` the columns whose numbers are no amounts. */
-  constructor(rows: readonly Cells[], goesOn: boolean, isKnown: (cells: Cells) => boolean, holdsCodes: (column: number) => boolean) {
+  constructor(
+    rows: readonly Cells[],
+    goesOn: boolean,
+    isKnown: (cells: Cells) => boolean,
+    holdsCodes: (column: number) => boolean,
+  ) {
     this.#forLength = Math.max(0, Math.log10(rows.length / SHORT_TABLE));
     this.#holdsCodes = holdsCodes;
     this.#rows = rows;
@@ -182,7 +187,10 @@ export class SumRows {
     const mostAddUp = rows.length - misses >= Math.max(misses, isLabel ? 2 : 1);
     // Rows that only repeat their neighbours prove nothing, as the readings of a sensor at rest do.
     const isProven =
-      telling * 4 >= rows.length - misses && telling > 0 && mostAddUp && evidence + shape - misses * MISS >= ENOUGH + this.#forLength;
+      telling * 4 >= rows.length - misses &&
+      telling > 0 &&
+      mostAddUp &&
+      evidence + shape - misses * MISS >= ENOUGH + this.#forLength;
     if (!isProven && !(mayBeBreakdown && this.#isBreakdown(rows))) return false;
     this.#leaveOut(rows);
     return true;
@@ -286,7 +294,7 @@ export class SumRows {
       if (sum === 0 || values[row] === 0) return false;
       // Where amounts cancel, size tells nothing.
       if (values.some((value) => value < 0)) return isLabelled && (row === 0 || Math.abs(values[row]) > Math.abs(sum));
-      return values[row] > sum && (isLabelled || values[row] > values[near] * (to - from) / MANY_ROWS);
+      return values[row] > sum && (isLabelled || values[row] > (values[near] * (to - from)) / MANY_ROWS);
     });
   }
 
@@ -297,7 +305,10 @@ export class SumRows {
     const isApart =
       rows.length > 1 && count >= rows.length && rows.every((row) => (this.#shape(row, other, false) ?? 0) > 1);
     return (
-      isApart && [1, 2, 3].some((times) => this.#evidence(rows, [0, this.#rows.length], rows, count, times) >= ENOUGH + this.#forLength)
+      isApart &&
+      [1, 2, 3].some(
+        (times) => this.#evidence(rows, [0, this.#rows.length], rows, count, times) >= ENOUGH + this.#forLength,
+      )
     );
   }
 

@@ -108,7 +108,12 @@ export class TableBody {
   }
 
   /** The same for a row further down, with rows in between that `next` has not seen. */
-  later(rows: readonly SampleRow[], afterGap: boolean, above?: () => Iterable<Cells>, isLast = false): OddRow | undefined {
+  later(
+    rows: readonly SampleRow[],
+    afterGap: boolean,
+    above?: () => Iterable<Cells>,
+    isLast = false,
+  ): OddRow | undefined {
     const isTotal = () => this.#settings.totals !== "keep" && this.totals.later(rows[0], above, isLast);
     return this.#outsideTable(rows, afterGap) ?? (isTotal() ? this.#doubted(rows[0]) : undefined);
   }
@@ -123,7 +128,8 @@ export class TableBody {
     const isFooter = () =>
       this.#settings.totals !== "keep" &&
       (totals.mayBeFooter(rows[0].cells, () => this.#following(rows), last, !!last) ||
-        ((rows.length === 1 || !totals.isAmongCancelling(rows[0].cells)) && totals.later(rows[0], undefined, true, near)));
+        ((rows.length === 1 || !totals.isAmongCancelling(rows[0].cells)) &&
+          totals.later(rows[0], undefined, true, near)));
     return this.#lastLines(rows) ?? (isFooter() ? this.#doubted(rows[0]) : undefined);
   }
 

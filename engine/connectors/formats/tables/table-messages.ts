@@ -66,7 +66,8 @@ export const likelyTotalFailure = (value: string): Failure => ({
   code: "TOTAL_ROW",
   reason: "may be a row of totals or a footer, or the heading of a group",
   value,
-  detail: "say which in Rows in doubt (knownRows), or set Rows of totals (totals): keep reads every row as data, and skip drops every such row, even one that is data",
+  detail:
+    "say which in Rows in doubt (knownRows), or set Rows of totals (totals): keep reads every row as data, and skip drops every such row, even one that is data",
 });
 
 /** Where a reader tells of what it leaves out. */

@@ -354,11 +354,19 @@ describe("in a text file", () => {
   });
 
   test.each<[string, (index: number) => string, string]>([
-    ["gaps among amounts that cancel", (at) => `${at + 1},${at % 53 ? "Ann," + at : ","},${((at * 7919) % 2001) - 900}`, ""],
-    ["an odd id and a long phone number", (at) => `${at + 1},Ann,Bonn,017${at}`, "L1,Lea,Ulm,01711234567\nD1,Max,Ulm,0171"],
+    [
+      "gaps among amounts that cancel",
+      (at) => `${at + 1},${at % 53 ? "Ann," + at : ","},${((at * 7919) % 2001) - 900}`,
+      "",
+    ],
+    [
+      "an odd id and a long phone number",
+      (at) => `${at + 1},Ann,Bonn,017${at}`,
+      "L1,Lea,Ulm,01711234567\nD1,Max,Ulm,0171",
+    ],
     ["a large last amount", (at) => `Ann,Lee,Bonn,${100 + (at % 7)}`, "Lea,Roth,Ulm,99999999999"],
     ["a gap and a large amount", (at) => `R${at},${at === 19_000 ? ",Ulm,3000001" : "Ann,Bonn,101"}`, ""],
-  ])("in a long file, %s make no total", async (_, line, end) => {
+  ])("in a long file, this is no total: %s", async (_, line, end) => {
     const rows = Array.from({ length: 20_000 }, (_, index) => line(index)).join("\n");
     const { error } = await readText(`id,name,town,n\n${rows}\n${end}`, { header: true });
     expect(error).toBeUndefined();

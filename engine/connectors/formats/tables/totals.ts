@@ -47,6 +47,10 @@ export interface LastTotal {
 const amountsIn = (cells: Cells) =>
   [...cells.keys()].filter((column) => column > 0 && readings(cells[column])[0] !== 0);
 
+function* after(rows: Iterable<Cells>, skipped: number): Generator<Cells> {
+  for (const row of rows) if (skipped-- <= 0) yield row;
+}
+
 /** Tells totals from data, by a row's label, its shape, and whether its numbers add up other rows. */
 export class Totals {
   readonly shapes = new RowShapes();
@@ -269,8 +273,8 @@ export class Totals {
     return added.length * 2 >= amounts.length && added.some((column) => !isSmall(cells[column]!));
   }
 
-  /** Whether a row that stands apart says subtotal, names the rows directly above, or has their sum. */
-  #closesGroup(own: SampleRow, above: () => Iterable<Cells>): boolean {
+  /** Whether a row that stands apart says subtotal, names the rows directly above, or has their sum. With `isSecond`, the next such row has its sum. */
+  #closesGroup(own: SampleRow, above: () => Iterable<Cells>, isSecond = false): boolean {
     const { cells } = own;
     const label = hasTotalLabel(cells) ? cells[labelColumn(cells)]! : "";
     const group = groupOf(label);
@@ -286,14 +290,18 @@ export class Totals {
       amounts.some((column, at) => readings(cells[column]).some((value, way) => test(value, sums[at][way], column)));
     // The more rows there are, the more of them add up by chance.
     const isRareSum = (value: number, sum: number, column: number) =>
-      isSum(value, sum) && (hasWord || rarity(cells[column]!) > own.number);
+      isSum(value, sum) && (hasWord || isSecond || rarity(cells[column]!) > own.number);
     let rows = 0;
     const summaries = (row: Cells) => row.filter((cell) => SUMMARY.test(cell ?? "")).length;
     for (const row of above()) {
       if (rows === 0 && !hasWord && isCode(cells[0]) && cells[0] !== row[0]) return false;
       // The total of several groups stands directly below that of the last.
       if (rows === 0 && summaries(row) > 0 && summaries(cells) > summaries(row)) return true;
-      if (this.#standsApart(row)) return rows > Number(this.#hasGap(cells) && !label) && holds(isRareSum);
+      if (this.#standsApart(row)) {
+        if (rows <= Number(this.#hasGap(cells) && !label) || !holds(isSum)) return false;
+        const before = { ...own, cells: row, number: own.number - rows - 1 };
+        return holds(isRareSum) || this.#closesGroup(before, () => after(above(), rows + 1), true);
+      }
       if (rows++ === 0 && group && row.slice(0, LABEL_CELLS).some((value) => value && groupOf(value) === group))
         return true;
       amounts.forEach((column, at) => readings(row[column]).forEach((value, way) => (sums[at][way] += value)));

@@ -120,7 +120,9 @@ export async function detectFile(given: InputSettings, { environment, convention
       found: widths
         ? { ...widths, fields: fields.map((field, index) => ({ ...widths.fields[index], ...field })) }
         : { ...dialect, header: headerRows > 0, ...(headerRows > 1 && { headerRows }), fields },
-      longNumbers: fields.flatMap(({ name, type }, column) => (type === "text" && areLongNumbers(columns[column]) ? name : [])),
+      longNumbers: fields.flatMap(({ name, type }, column) =>
+        type === "text" && areLongNumbers(columns[column]) ? name : [],
+      ),
       separators: hasSeveral ? [...separators] : undefined,
       doubts,
       ways,

@@ -197,7 +197,9 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
     const rows = last.flatMap((row) => rowsAt(row, 1));
     const near = () => rows.map(({ cells }) => cells);
     const isOdd = (row: SampleRow) =>
-      seen.shapes.gaps(row.cells) > 0 || seen.shapes.startsOutOfPlace(row.cells) || seen.later(row, undefined, true, near);
+      seen.shapes.gaps(row.cells) > 0 ||
+      seen.shapes.startsOutOfPlace(row.cells) ||
+      seen.later(row, undefined, true, near);
     return rows.some(isOdd) ? last : [];
   }
 
