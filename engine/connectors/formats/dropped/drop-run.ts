@@ -1,7 +1,6 @@
 import { hash } from "node:crypto";
 import { dirname } from "node:path";
-import type { DroppedSource, DroppedTable, RowSource } from "../../../../shared/run.ts";
-import { findField } from "../../../../shared/fields.ts";
+import type { RowSource } from "../../../../shared/run.ts";
 import { counted } from "../../../../shared/run-words.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { addToGroup } from "../../../base/groups.ts";
@@ -10,8 +9,6 @@ import type { Reject } from "../../../data/value.ts";
 import type { Location } from "../../../sdk/file-system.ts";
 import type { Position } from "../../../sdk/position.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
-import { inFolder, statFile } from "../../file-systems/file-systems.ts";
-import type { ListedFile } from "../../files/list-files.ts";
 import { withLocalCopies } from "../../files/local-copies.ts";
 import { FileRows } from "../records/file-rows.ts";
 import { partOfTable, tableOf, withoutRows } from "../records/raw-table.ts";
@@ -22,17 +19,15 @@ import type { Arrival } from "./arrivals.ts";
 import { completeFiles, foldersOf, grownInArchive, isUnchanged, listArrivals, placesIn, putAway } from "./arrivals.ts";
 import type { History } from "./earlier-rows.ts";
 import { EarlierRows, TELL_FOLDERS, wasCut } from "./earlier-rows.ts";
+import { FileOrder } from "./file-order.ts";
 import { headingKey } from "./headings.ts";
 import type { SoundTable } from "./inspect-file.ts";
-import { inspectFile, outsideOf, tableConverter } from "./inspect-file.ts";
-import type { Archive } from "./keyed-rows.ts";
-import { refuseBlanking, refuseEarlierLines } from "./keyed-rows.ts";
-import { looksCut } from "./last-line.ts";
+import { outsideOf } from "./inspect-file.ts";
+import { endsInKey, refuseCut } from "./last-line.ts";
 import type { LedgerValue, Loaded, Reading } from "./ledger.ts";
 import { describeLoaded, digestOf, hasName, Ledger, MOST_KNOWN_ROWS, readAlike, rowsOf } from "./ledger.ts";
-import { findByReference, findMendedElsewhere, findMends, mendingsOf, referenceIn } from "./mended-lines.ts";
-import { findChanger, keysIn, rivalsOf } from "./older-files.ts";
-import { ADDED_ENDING, referenceOf } from "./returned-rows.ts";
+import { LoadedFiles } from "./loaded-files.ts";
+import { findMendedElsewhere, findMends, mendingsOf } from "./mended-lines.ts";
 import type { DropSettings } from "./settings.ts";
 import { isPlainText } from "./tables.ts";
 
@@ -46,14 +41,6 @@ const UNENDED_MINUTES = 10;
 const UNENDED =
   `its last line has no line break and may be cut short. It is loaded once it has not changed for ${UNENDED_MINUTES} minutes, ` +
   'or at once if "A text file with no line break at its end" (unendedFiles) is load';
-
-const cutShort = (sign: string) =>
-  new Error(
-    `its last line has no line break, ${sign}, so its upload seems to have broken off. ` +
-      "Have it sent again. If it is complete, add the line break, or set unendedFiles: load",
-  );
-
-const LOAD_OLDER = "If files may replace the rows of newer ones, set olderFiles: load";
 
 const hasFact = ({ fileFields }: DropSettings, facts: string[]) =>
   fileFields.some(({ value }) => facts.includes(value));
@@ -84,6 +71,8 @@ export class DropRun {
   /** For each target, what other folders have loaded into it. */
   readonly #others: Ledger[][];
   readonly #folders: ReturnType<typeof foldersOf>;
+  readonly #files: LoadedFiles;
+  readonly #order: FileOrder;
   readonly #rows: FileRows;
   readonly #moves: [file: Arrival, places: Location[]][] = [];
 
@@ -106,6 +95,8 @@ export class DropRun {
     const stillHolds = ({ twinOf, label }: Loaded) => !twinOf || this.#isElsewhere(twinOf, label);
     this.#ledger = new Ledger(value && { ...value, latest: value.latest.filter(stillHolds) }, scope);
     this.#folders = foldersOf(settings, context.environment);
+    this.#files = new LoadedFiles(settings, context, run, this.#ledger, this.#others.flat());
+    this.#order = new FileOrder(settings, this.#position, this.#ledger, this.#files);
     const source = { ...settings, files: [], resultFiles: false };
     this.#rows = new FileRows(source, { read: (file) => this.#partsOf(file) }, [], context, run);
   }
@@ -137,13 +128,9 @@ export class DropRun {
       const own = batch.filter((row) => sources[row] === source);
       const reject: Reject = this.#run.rejecter(own);
       const failure = badFile(`${source?.label} was not loaded. Run the whole flow to read it`);
-      if (source?.dropped?.table) yield this.#rows.retry(own, reject, this.#converter(source.dropped));
+      if (source?.dropped?.table) yield this.#rows.retry(own, reject, this.#files.converter(source.dropped));
       else for (let row = 0; row < own.length; row++) reject(row, failure);
     }
-  }
-
-  #converter(table: Pick<DroppedSource, "table" | "spellings">) {
-    return tableConverter(table, this.#settings, this.#context.conventions);
   }
 
   #moveLater(file: Arrival, folder: Location | undefined, digest: string): Location[] {
@@ -173,7 +160,7 @@ export class DropRun {
         signal,
       );
       digest = hashed.digest;
-      if (ledger.has(digest, file.label) && !(await this.#goesBack(file, fetched, digest)))
+      if (ledger.has(digest, file.label) && !(await this.#order.goesBack(file, fetched, digest)))
         return this.#passOver(file, digest);
       if (this.#until && !this.#until.has(digest, file.label)) return;
       const start = shorter.findLast((each) => hashed.starts.has(each.digest));
@@ -181,13 +168,13 @@ export class DropRun {
       isUnended = hashed.isUnended && isPlainText(file.label);
       if (isUnended && this.#doubtsLastLine && Date.now() - file.modified < UNENDED_MINUTES * 60_000)
         return log.warn(`${file.label} is left for a later run, as ${UNENDED}`);
-      tables = await this.#inspect(fetched, this.#run);
-      if (isUnended && this.#doubtsLastLine) await this.#refuseCut(file, tables);
+      tables = await this.#files.inspect(fetched);
+      if (isUnended && this.#doubtsLastLine) await refuseCut(ledger.ofItsKind(file.label), tables);
       const bytes = start && { start, isAtBreak: hashed.starts.get(start.digest)! };
       const earlier = new EarlierRows(file, tables, this.#history);
       twinOf = await this.#twinElsewhere(file, digest, earlier);
       if (mustNotRepeat && !twinOf)
-        mending = await findMends(file.label, tables, this.#known, (table) => this.#converter(table));
+        mending = await findMends(file.label, tables, this.#files.known, (table) => this.#files.converter(table));
       if (mending && this.#refusesChanges) await this.#findMendedElsewhere(file, tables, mending.repeated);
       // Returned workbooks are compared with each other by their lines.
       if (mending && ledger.versionsOf(file.label).every(({ mends }) => mends)) growth = undefined;
@@ -200,12 +187,18 @@ export class DropRun {
       } else {
         growth = await findGrowth(ledger.versionsOf(file.label), tables);
         if (growth && (await earlier.fillsColumn(growth))) growth = undefined;
-        if (!twinOf && start?.isUnended && !bytes!.isAtBreak && this.#endsInKey(tables)) throw wasCut(file, start);
+        if (
+          !twinOf &&
+          start?.isUnended &&
+          !bytes!.isAtBreak &&
+          endsInKey(tables, this.#settings, this.#position.targets)
+        )
+          throw wasCut(file, start);
       }
       if (!this.#until && !twinOf) {
-        await this.#refuseOlder(file, tables);
-        if (!ledger.has(digest, file.label)) await this.#refuseSavedAgain(file, tables);
-        await this.#refuseUndoing(file, tables);
+        await this.#order.refuseOlder(file, tables);
+        if (!ledger.has(digest, file.label)) await this.#order.refuseSavedAgain(file, tables);
+        await this.#order.refuseUndoing(file, tables);
       }
     } catch (error) {
       signal.throwIfAborted();
@@ -221,7 +214,7 @@ export class DropRun {
     const loaded = {
       label: file.label,
       size: file.size,
-      modified: this.#timeOf(file, tables),
+      modified: this.#files.timeOf(file, tables),
       digest,
       rows: tables[0]?.table.format === "workbook" ? undefined : (tables[0]?.rows ?? 0),
       contents: isRepeat
@@ -233,9 +226,9 @@ export class DropRun {
       isUnended,
       hasUnread: tables.some(({ unread }) => unread.length > 0) || undefined,
       outside: outsideOf(tables),
-      habits: this.#originOf(tables)?.habits ?? tables[0]?.habits,
+      habits: this.#files.originOf(tables)?.habits ?? tables[0]?.habits,
       mends: mending?.mends,
-      firstOf: this.#firstOf(tables)?.digest,
+      firstOf: this.#files.firstOf(tables)?.digest,
       twinOf,
     };
     if (twinOf) {
@@ -254,7 +247,7 @@ export class DropRun {
       );
     for (const [index, { parts, rows, table, columns, spellings }] of tables.entries()) {
       const dropped = { digest, movedTo, table, columns, spellings };
-      const convert = this.#converter(dropped);
+      const convert = this.#files.converter(dropped);
       const [from, to] = added?.[index] ?? [0, rows];
       const repeated = mending?.repeated[index] ?? new Set();
       if (repeated.size > 0)
@@ -285,197 +278,27 @@ export class DropRun {
       ledger: this.#ledger,
       elsewhere: this.#others.flat(),
       refuses: this.#refusesChanges,
-      tablesOf: (loaded) => this.#tablesOf(loaded),
-      placeOf: ({ label }) => inFolder(this.#folders.kept, label),
+      tablesOf: (loaded) => this.#files.tablesOf(loaded),
+      placeOf: (loaded) => this.#files.placeOf(loaded),
     };
-  }
-
-  /** For a file with no last line break. The habit of its sender decides or, until there is one, the look of that line. */
-  async #refuseCut({ label }: Arrival, [table]: SoundTable[]): Promise<void> {
-    const earlier = this.#ledger.ofItsKind(label);
-    const unended = earlier.filter(({ isUnended }) => isUnended).length;
-    if (earlier.length > 1 && unended === 0) throw cutShort("unlike those of the earlier files of its kind");
-    if (unended < 2 && (await looksCut(table))) throw cutShort("and stops short of the shape of the others");
-  }
-
-  /** Whether the last column may go into a key. The whole row would then not replace one that was cut. */
-  #endsInKey([{ table, columns }]: SoundTable[]): boolean {
-    const { fields } = this.#settings;
-    const last = fields.findIndex(({ name }) => columns[name] === table.headings.length - 1);
-    const keys = (this.#position.targets ?? []).flatMap(({ keyFields = [] }) => keyFields);
-    const facts = this.#settings.fileFields.map(({ name }) => name);
-    return last >= 0 && keys.some((name) => !facts.includes(name) && [last, -1].includes(findField(fields, name)));
   }
 
   get #refusesChanges(): boolean {
     return this.#position.mustNotRepeat && this.#settings.changedFiles === "refuse";
   }
 
-  /** Whether content that has been loaded is to replace what has come since. Throws if it may as well be a resend. */
-  async #goesBack(file: Arrival, fetched: ListedFile, digest: string): Promise<boolean> {
-    const { label, modified, isArchived } = file;
-    const { mustNotRepeat, targets = [] } = this.#position;
-    if (isArchived || ADDED_ENDING.test(label) || (!targets.some(({ keyFields }) => keyFields) && mustNotRepeat))
-      return false;
-    const last = this.#ledger.named(label).at(-1);
-    if (!mustNotRepeat && last && last.digest !== digest && modified > (last.modified ?? last.at)) return true;
-
-    const { latest } = this.#ledger;
-    const same = latest.filter((each) => each.digest === digest);
-    const first = same.at(-1);
-    if (!first || same.some((each) => each.label === label && each.modified === modified)) return false;
-    return this.#wasChanged(file, first, () => this.#inspect(fetched, this.#run));
-  }
-
-  /** The rows of a loaded file in other bytes are as doubtful as that file itself. */
-  async #refuseSavedAgain(file: Arrival, tables: SoundTable[]): Promise<void> {
-    const { mustNotRepeat, targets = [] } = this.#position;
-    if (file.isArchived || ADDED_ENDING.test(file.label) || !targets.some(({ keyFields }) => keyFields)) return;
-    const loaded = this.#ledger.comparedWith(file.label);
-    const asLong = loaded.filter(({ contents }) => rowsOf(contents) === rowsOf(tables));
-    const first = (await findGrowth(asLong, tables))?.start;
-    if (!first) return;
-    const goesBack = loaded.slice(loaded.indexOf(first) + 1).some(({ label }) => label === file.label);
-    if (mustNotRepeat || !goesBack) await this.#wasChanged(file, first, async () => tables);
-  }
-
-  /** Whether a file with the rows of `first` is to undo what later files have changed. Throws if it may be a resend. */
-  async #wasChanged({ label, modified }: Arrival, first: Loaded, read: () => Promise<SoundTable[]>): Promise<boolean> {
-    const { mustNotRepeat, targets } = this.#position;
-    const { latest } = this.#ledger;
-    const gaveRows = ({ contents }: Loaded) => (contents ? rowsOf(contents) > 0 : !mustNotRepeat);
-    const later = latest
-      .slice(latest.indexOf(first) + 1)
-      .filter((each) => (each.modified ?? 0) <= modified && !ADDED_ENDING.test(each.label) && gaveRows(each));
-    const rivals = rivalsOf(label, later, targets, this.#settings);
-    const tables = rivals.length > 0 ? await read() : undefined;
-    if (!tables || referenceIn(tables)) return false;
-    for (const each of rivals) {
-      const changer = await findChanger(
-        tables,
-        each,
-        (table) => this.#converter(table),
-        (file) => this.#tablesOf(file),
-      );
-      if (!changer) continue;
-      if (!mustNotRepeat && (this.#until || this.#settings.olderFiles === "load")) return true;
-      if (this.#until) return false;
-      const remedy = mustNotRepeat
-        ? "change them in the target"
-        : `send it under the name ${changer.label}. ${LOAD_OLDER}`;
-      throw new Error(
-        `${label} is the same as ${describeLoaded(first)}, whose rows in ${each.target} may since have been changed by ` +
-          `${describeLoaded(changer)}. If it was only sent again, remove it. If the values are to go back, ${remedy}`,
-      );
-    }
-    return false;
-  }
-
   /** A sender may have mended the lines of a returned workbook in a file of their own. */
   async #findMendedElsewhere({ label }: Arrival, tables: SoundTable[], repeated: Set<number>[]): Promise<void> {
-    const known = this.#known;
-    const first = this.#firstOf(tables);
+    const known = this.#files.known;
+    const first = this.#files.firstOf(tables);
     const later = known.filter((each) => each !== first && each.at >= (first?.at ?? 0) && !each.mends && !each.twinOf);
     if (later.length === 0) return;
-    const sent = (first && (await this.#tablesOf(first))) ?? [];
+    const sent = (first && (await this.#files.tablesOf(first))) ?? [];
     const unmended = new Set([
       ...sent.flatMap(({ sums }) => [...sums.hashes()]),
       ...(first?.contents ?? []).flatMap((content) => [...knownHashes(content)]),
     ]);
     await findMendedElsewhere(label, tables, repeated, later, unmended);
-  }
-
-  /** Throws if a target that goes by keys would lose a later line of a mended file, or the values of a missing column. */
-  async #refuseUndoing({ label }: Arrival, tables: SoundTable[]): Promise<void> {
-    const archive: Archive = { converter: (table) => this.#converter(table), tablesOf: (each) => this.#tablesOf(each) };
-    const rivalsAmong = (files: Loaded[]) =>
-      rivalsOf(label, files, this.#position.targets, this.#settings).filter(({ key }) => key.length > 0);
-    const known = this.#known;
-    const first = this.#settings.olderFiles === "load" ? undefined : this.#firstOf(tables);
-    const rounds = known.filter(({ firstOf }) => firstOf === first?.digest);
-    for (const rivals of first ? rivalsAmong([first, ...rounds]) : [])
-      await refuseEarlierLines(label, tables, rivals, known, archive);
-    for (const rivals of rivalsAmong(known))
-      for (const table of tables) await refuseBlanking(table, this.#settings.fields, rivals, archive);
-  }
-
-  /** The file that a returned workbook's rows first came in. */
-  #firstOf(tables: SoundTable[]): Loaded | undefined {
-    const origin = this.#originOf(tables);
-    return origin?.firstOf ? findByReference(this.#known, origin.firstOf) : origin;
-  }
-
-  /** The latest files that the targets have got through any folder. */
-  get #known(): Loaded[] {
-    return [...this.#others.flat(), this.#ledger].flatMap(({ latest }) => latest);
-  }
-
-  /** What a returned workbook leaves open is spelt as in the file that its rows are from. */
-  #inspect(file: ListedFile, run: Pick<StepRun, "log" | "signal">) {
-    const habitsOf = (table: DroppedTable) => {
-      const reference = referenceOf(table);
-      return reference ? findByReference(this.#known, reference)?.habits : undefined;
-    };
-    return inspectFile(file, this.#settings, this.#context, run, habitsOf);
-  }
-
-  /** The loaded file that the rows of a returned workbook are from. */
-  #originOf(tables: SoundTable[]): Loaded | undefined {
-    return findByReference(this.#known, referenceIn(tables));
-  }
-
-  /** The rows of a workbook that has come back are as old as the file that they are from, or as the oldest that it may be. */
-  #timeOf({ label, modified }: Arrival, tables: SoundTable[]): number {
-    if (referenceIn(tables)) return this.#originOf(tables)?.modified ?? 0;
-    const sent = ADDED_ENDING.test(label) ? this.#ledger.named(label.replace(ADDED_ENDING, "")).at(0) : undefined;
-    return sent?.modified ?? modified;
-  }
-
-  /** Throws if a target has rows with the file's keys from a newer file, or may have. */
-  async #refuseOlder(file: Arrival, tables: SoundTable[]): Promise<void> {
-    if (this.#settings.olderFiles === "load") return;
-    const time = this.#timeOf(file, tables);
-    const newer = this.#ledger.newerThan(time).filter(({ contents }) => !contents || rowsOf(contents) > 0);
-    const converter = (table: SoundTable) => this.#converter(table);
-    const renew = referenceIn(tables)
-      ? "remove its last two columns and save it under another name"
-      : "save the file again under another name";
-    const rivals = rivalsOf(file.label, newer, this.#position.targets, this.#settings);
-    // A later file that has the same bad row again knows no better than the sender who has mended it.
-    const origin = rivals.length > 0 ? this.#originOf(tables) : undefined;
-    const sent = (origin && (await this.#tablesOf(origin))) ?? [];
-    const unchanged = new Set(sent.flatMap(({ sums }) => [...sums.hashes()]));
-    for (const { target, key, madeLater, files } of rivals) {
-      const own = await keysIn(tables, key, converter);
-      for (const loaded of own.size > 0 ? files.toReversed() : []) {
-        const refusal = (what: string) =>
-          new Error(
-            `${file.label} is older than ${describeLoaded(loaded)}, and ${what}. Take the outdated rows out, or ${renew} ` +
-              `to load it as it is. ${LOAD_OLDER}`,
-          );
-        const unknown = (cause: string) => refusal(`may replace rows of that file in ${target}, as ${cause}`);
-        const others = await this.#tablesOf(loaded);
-        if (!others) throw unknown(`their keys cannot be read from ${this.#history.placeOf(loaded)}`);
-        const shared = [...(await keysIn(others, key, converter, unchanged))].filter((each) => own.has(each)).length;
-        if (shared > 0 && madeLater.length > 0) throw unknown(`a later step makes its key field ${madeLater[0]}`);
-        if (shared > 0) throw refusal(`would replace ${counted(shared, "row")} of that file in ${target}`);
-      }
-    }
-  }
-
-  /** The tables of a loaded file, from its copy in the archive or the folder. */
-  async #tablesOf({ label, digest, size }: Loaded): Promise<SoundTable[] | undefined> {
-    const { kept, drop } = this.#folders;
-    for (const place of [...placesIn(kept, label, digest).toReversed(), inFolder(drop, label)]) {
-      const found = await statFile(place);
-      if (found?.size !== size) continue;
-      const [copy] = await withLocalCopies([{ ...found, label }], this.#run);
-      if ((await digestOf(copy, [], this.#run.signal)).digest !== digest) continue;
-      const quietly = { signal: this.#run.signal, log: this.#run.log.forStep("", () => {}) };
-      const tables = await this.#inspect(copy, quietly).catch(() => undefined);
-      if (tables) return tables;
-    }
-    return undefined;
   }
 
   /** With a second file to say that one is complete, or no wait at all, the user vouches for it. */

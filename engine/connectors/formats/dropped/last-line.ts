@@ -1,5 +1,9 @@
 // Many complete files have no final line break, and so has an upload that broke off within a line.
+import { findField } from "../../../../shared/fields.ts";
+import type { Position } from "../../../sdk/position.ts";
 import type { SoundTable } from "./inspect-file.ts";
+import type { Loaded } from "./ledger.ts";
+import type { DropSettings } from "./settings.ts";
 
 const MOST_COMPARED = 200;
 
@@ -15,7 +19,7 @@ const SHAPES = [
 ];
 
 /** Whether the last line lacks cells, or ends in only the start of what all the lines before it end in. */
-export async function looksCut(table: SoundTable): Promise<boolean> {
+async function looksCut(table: SoundTable): Promise<boolean> {
   let values: string[] = [];
   let isMisshapen = false;
   for await (const { table: part } of table.lastColumn()) {
@@ -30,4 +34,29 @@ export async function looksCut(table: SoundTable): Promise<boolean> {
     const [usual, ...others] = new Set(values.map(shapeOf));
     return values.length >= least && others.length === 0 && usual !== shapeOf(last) && usual.startsWith(shapeOf(last));
   });
+}
+
+const cutShort = (sign: string) =>
+  new Error(
+    `its last line has no line break, ${sign}, so its upload seems to have broken off. ` +
+      "Have it sent again. If it is complete, add the line break, or set unendedFiles: load",
+  );
+
+/** For a file with no last line break. The habit of its sender decides or, until there is one, the look of that line. */
+export async function refuseCut(earlier: Loaded[], [table]: SoundTable[]): Promise<void> {
+  const unended = earlier.filter(({ isUnended }) => isUnended).length;
+  if (earlier.length > 1 && unended === 0) throw cutShort("unlike those of the earlier files of its kind");
+  if (unended < 2 && (await looksCut(table))) throw cutShort("and stops short of the shape of the others");
+}
+
+/** Whether the last column may go into a key. The whole row would then not replace one that was cut. */
+export function endsInKey(
+  [{ table, columns }]: SoundTable[],
+  { fields, fileFields }: DropSettings,
+  targets: Position["targets"] = [],
+): boolean {
+  const last = fields.findIndex(({ name }) => columns[name] === table.headings.length - 1);
+  const keys = targets.flatMap(({ keyFields = [] }) => keyFields);
+  const facts = fileFields.map(({ name }) => name);
+  return last >= 0 && keys.some((name) => !facts.includes(name) && [last, -1].includes(findField(fields, name)));
 }
