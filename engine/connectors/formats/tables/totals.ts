@@ -273,8 +273,8 @@ export class Totals {
     return added.length * 2 >= amounts.length && added.some((column) => !isSmall(cells[column]!));
   }
 
-  /** Whether a row that stands apart says subtotal, names the rows directly above, or has their sum. With `isSecond`, the next such row has its sum. */
-  #closesGroup(own: SampleRow, above: () => Iterable<Cells>, isSecond = false): boolean {
+  /** Whether a row that stands apart says subtotal, names the rows directly above, or has their sum. With no word, the sum must be rarer than one in `chances`, by default the count of rows. */
+  #closesGroup(own: SampleRow, above: () => Iterable<Cells>, chances?: number): boolean {
     const { cells } = own;
     const label = hasTotalLabel(cells) ? cells[labelColumn(cells)]! : "";
     const group = groupOf(label);
@@ -290,7 +290,7 @@ export class Totals {
       amounts.some((column, at) => readings(cells[column]).some((value, way) => test(value, sums[at][way], column)));
     // The more rows there are, the more of them add up by chance.
     const isRareSum = (value: number, sum: number, column: number) =>
-      isSum(value, sum) && (hasWord || isSecond || rarity(cells[column]!) > own.number);
+      isSum(value, sum) && (hasWord || rarity(cells[column]!) > (chances ?? own.number));
     let rows = 0;
     const summaries = (row: Cells) => row.filter((cell) => SUMMARY.test(cell ?? "")).length;
     for (const row of above()) {
@@ -300,7 +300,11 @@ export class Totals {
       if (this.#standsApart(row)) {
         if (rows <= Number(this.#hasGap(cells) && !label) || !holds(isSum)) return false;
         const before = { ...own, cells: row, number: own.number - rows - 1 };
-        return holds(isRareSum) || this.#closesGroup(before, () => after(above(), rows + 1), true);
+        // Two sums in a row are rarer than either.
+        const followsTotal = (value: number, sum: number, column: number) =>
+          isSum(value, sum) &&
+          this.#closesGroup(before, () => after(above(), rows + 1), own.number / rarity(cells[column]!));
+        return holds(isRareSum) || (chances === undefined && holds(followsTotal));
       }
       if (rows++ === 0 && group && row.slice(0, LABEL_CELLS).some((value) => value && groupOf(value) === group))
         return true;
