@@ -2,6 +2,8 @@ import type { Flow, Hop, Step } from "../../../shared/flow.ts";
 import { isNotImported, REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { addStepsBefore } from "./added-steps.ts";
+import { chainDifferences } from "./chain-differences.ts";
+import { checksumZeros } from "./checksum-zeros.ts";
 import type { Importing } from "./import-step.ts";
 import { importStep } from "./import-step.ts";
 import { asOneTransaction, isParked } from "./running.ts";
@@ -135,6 +137,7 @@ export async function importTransformation(
   const flow = { steps, hops, layout: Object.fromEntries([...nodes].map(([name, node]) => [name, positionOf(node)])) };
   for (const [name, { before = [] }] of mapped) addStepsBefore(flow, name, before);
   feedIdleOutputs(flow);
+  const chain = { nodes, hops: enabled };
   const concatenations = [...nodes.keys()].filter((name) => nodes.get(name)!.text("type") === "ConcatFields");
   for (const step of steps.filter(({ name }) => nodes.has(name))) {
     const node = nodes.get(step.name)!;
@@ -148,6 +151,9 @@ export async function importTransformation(
       scriptDifferences(step, typesBefore(flow, step)).forEach(differs);
     if (/^(Calculator|FilterRows)$/.test(type) && !isNotImported(step.type))
       roundedOperands(node, typesBefore(flow, step)).forEach(differs);
+    if (step.type !== "placeholder") chainDifferences(step.name, step.type === "kettle", chain).forEach(differs);
+    if (type === "CheckSum" && step.type !== "placeholder")
+      checksumZeros(step.name, chain, (name) => typesBefore(flow, { name })).forEach(differs);
   }
   if (root.flag("info/unique_connections")) asOneTransaction(steps, importing);
   return flow;

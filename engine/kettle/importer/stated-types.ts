@@ -7,7 +7,7 @@ export type StatedTypes = Map<string | undefined, string | undefined>;
 const TEXT_BY_DEFAULT = ["data-grid", "generate-rows", "text-file-input", "javascript"];
 
 /** The types that earlier steps state, by field. A query's are not known before it runs. */
-export function typesBefore({ steps, hops }: Pick<Flow, "steps" | "hops">, { name }: Step): StatedTypes {
+export function typesBefore({ steps, hops }: Pick<Flow, "steps" | "hops">, { name }: Pick<Step, "name">): StatedTypes {
   const enabled = hops.filter(({ disabled }) => !disabled);
   const declared = [...reachable(enabled, name, "upstream")]
     .filter((each) => each !== name)

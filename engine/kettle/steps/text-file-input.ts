@@ -173,6 +173,10 @@ const textFileInput: StepMapping = (node, context) => {
   if (skips && Object.values(report).some(Boolean))
     context.unsupported("Error fields cannot be added while bad lines are skipped");
   const limit = rowLimit(node, lines("header"), context);
+  if (lines("footer") > 0 && lineFilters(node).length > 0)
+    context.differs(
+      "Its footer is the file's last lines. Kettle takes the last lines that the filters leave, so it can give fewer rows",
+    );
   return {
     type,
     settings: {

@@ -26,7 +26,7 @@ function inAnyCase(path: string): string | undefined {
 }
 
 /** What a Kettle or Hop file is called once it is converted. */
-function convertedName(original: string, kind = flowKindOf(original)): string {
+export function convertedName(original: string, kind = flowKindOf(original)): string {
   return kind && !isNativeFlow(original) ? original.replace(/\.\w+$/, flowSuffix[kind]) : original;
 }
 
