@@ -60,6 +60,7 @@ test("kitchen runs a repository's job with its parameters and log file", () => {
 test.for([
   [1, "kitchen -file=aborts.kjb", "Stop"],
   [3, "pan -file=plugin.ktr", "could not be imported"],
+  [1, "kitchen -file=aborts.kjb -parm:TO=x", "-parm is no flag of kitchen"],
   [7, "pan -file=gone.ktr", "no such file"],
   [7, "pan -rep=central -trans=load", "Export Repository"],
   [7, "pan -file=etl/sales/load.ktr -listparam", "Parameter: TO=, default=usual : The output"],

@@ -74,6 +74,10 @@ async function run(kind: FlowKind, loaded: OpenedFlow, flags: KettleFlags): Prom
   const passed = Object.entries(parameters).filter((pair) => isDeclared(pair) && pair[1] !== "");
   for (const [name] of Object.entries(parameters).filter((pair) => !isDeclared(pair)))
     console.error(`samovar: ${loaded.flow.name} has no parameter ${name}, so it is not set`);
+  for (const word of positional) {
+    const flag = /^--?[a-z]+/i.exec(word)?.[0];
+    if (flag) console.error(`samovar: ${flag} is no flag of ${tools[kind].command}, so it is passed on as an argument`);
+  }
   process.stdout.on("error", () => {});
   const request: RunRequest = {
     flow: { file: loaded.file },

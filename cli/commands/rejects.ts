@@ -26,12 +26,15 @@ interface Flags {
   json?: boolean;
 }
 
-async function printCauses(run: string, runs: StoredRows[], { step, limit }: Flags): Promise<void> {
+/** Names the run, as the latest one may be another project's. */
+const noRows = ({ id, name }: { id: string; name: string }) => `The run rejected no rows (${name}, ${id})`;
+
+async function printCauses(run: { id: string; name: string }, runs: StoredRows[], { step, limit }: Flags): Promise<void> {
   const causes = runs
     .flatMap((stored) => stored.causes().map((cause) => ({ stored, cause })))
     .filter(({ cause }) => (step ?? cause.step) === cause.step);
-  if (causes.length === 0) console.log("The run rejected no rows");
-  let heading = run;
+  if (causes.length === 0) console.log(noRows(run));
+  let heading = run.id;
   for (const { stored, cause } of causes) {
     if (stored.run !== heading) printTable([[`In ${(await runStore.read(stored.run)).name}, run ${stored.run}:`]]);
     heading = stored.run;
@@ -70,13 +73,13 @@ async function rejects(id: string | undefined, flags: Flags): Promise<void> {
     throw new Error(`The run has no step "${step}"`);
   if (flags.workbooks !== undefined) {
     const paths = await exportForSenders(run.id, { step }, flags.workbooks);
-    return console.error(paths.map((path) => `Wrote ${path}`).join("\n") || "The run rejected no rows");
+    return console.error(paths.map((path) => `Wrote ${path}`).join("\n") || noRows(run));
   }
   if (out !== undefined)
     return console.error(`Wrote ${counted(await exportRejects(run.id, { step }, out), "row")} to ${out}`);
   const stored = await runStore.rejectedRowsUnder(run.id);
   if (flags.json || flags.csv) await printAll((flags.json ? asJson : asCsv)(stored, { step }));
-  else await printCauses(run.id, stored, flags);
+  else await printCauses(run, stored, flags);
 }
 
 export default function define(program: Command): void {
