@@ -289,11 +289,12 @@ export class Session {
       made.set(columns[column], columnOf(input[columns[column]].type, values));
     stores.forEach(({ field }, index) => made.set(field, this.#collectors[index].column()));
     const fields = [...made.keys()];
+    const keepsZeros = this.#program.dialect === "kettle" && this.#program.conventions.decimalZeros === "keep";
     const kept = arranged(done, this.#gone, this.#added, fields, [...made.values()]);
     kept.columns = kept.columns.map((column, at) => {
       const variable = stores.find(({ field }) => field === fields[at])?.name;
       const from = loads.find(({ name }) => name === variable)?.column ?? columns.indexOf(fields[at]);
-      const isFromFloats = variable !== undefined && column.type === "decimal" && this.#program.dialect === "kettle";
+      const isFromFloats = keepsZeros && variable !== undefined && column.type === "decimal";
       return withUntouched(isFromFloats ? asFromFloats(asNumbers(column)) : column, this.#columns[from], kept.rows);
     });
     this.#before.read += done;

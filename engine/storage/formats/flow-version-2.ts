@@ -65,7 +65,8 @@ function withNamedRules(flow: Flow): Flow {
       ? { ...step, settings: { ...step.settings, dialect: step.settings.dialect ?? "kettle" } }
       : step,
   );
-  return { ...flow, conventions: { conversion: "kettle", ...others }, steps };
+  // Its decimals had no zeros at their end, which programs see in the rows that they are given.
+  return { ...flow, conventions: { conversion: "kettle", decimalZeros: "by-step", ...others }, steps };
 }
 
 export const toVersion2 = (flow: Flow): Flow => withKettleSettings(withNamedRules(flow));
