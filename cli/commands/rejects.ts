@@ -29,7 +29,11 @@ interface Flags {
 /** Names the run, as the latest one may be another project's. */
 const noRows = ({ id, name }: { id: string; name: string }) => `The run rejected no rows (${name}, ${id})`;
 
-async function printCauses(run: { id: string; name: string }, runs: StoredRows[], { step, limit }: Flags): Promise<void> {
+async function printCauses(
+  run: { id: string; name: string },
+  runs: StoredRows[],
+  { step, limit }: Flags,
+): Promise<void> {
   const causes = runs
     .flatMap((stored) => stored.causes().map((cause) => ({ stored, cause })))
     .filter(({ cause }) => (step ?? cause.step) === cause.step);

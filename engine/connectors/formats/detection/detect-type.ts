@@ -305,7 +305,7 @@ function remarkOn({ name, type }: Field, column: readonly (string | null)[]): st
   const others = areFew(odd.length, values.length - odd.length) ? values.filter(looksLikeValue) : [];
   // A word for null makes no column text. If it is the only odd value, another remark or a doubt gives the cause.
   if (others.length >= FEWEST_ALIKE && others.length < meant.length && readingsOf(others)) {
-    return `${name} is text only because of ${quoteSome(odd)}, which may be a total, a unit or a heading`;
+    return `${name} is text only because of ${quoteSome(odd)}, which may be a bad value, a total, a unit or a heading`;
   }
   return damagedAmountsRemark(name, meant);
 }
