@@ -100,7 +100,7 @@ test("the nightly job runs at half past two in Lisbon, and alerts when it fails"
 });
 
 test("the line for cron has the command that its page runs", () => {
-  const [, command] = exampleIn("run-every-night.md", "cd /srv/shop").split(" && ");
+  const [, command] = exampleIn("run-every-night.md", "cd /srv/shop").split(/ && | 2>/);
   expect(fenceIn("run-every-night.md", `$ ${command}`).mark).toBe("test");
 });
 
