@@ -14,6 +14,10 @@ const doubts = {
   firstNumber: { title: "Count from", offers: { "Count from 1": 1, "Count from 0": 0 } },
   mayBeOnePage: { title: "The first page may be the only one", offers: { "Accept a single page": true } },
   endsUnmarked: { title: "The last page just leaves it out", offers: { "Take such a page for the last": true } },
+  mayLackItems: {
+    title: "An answer without items may leave their list out",
+    offers: { "Take it for no items": true },
+  },
   checkLastPage: { title: "Check the last page", offers: { "Accept any last page": false } },
   checkShifts: { title: "Check that pages have not shifted", offers: { "Accept skipped or repeated items": false } },
 };

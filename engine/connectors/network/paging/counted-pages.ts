@@ -2,7 +2,7 @@ import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Json } from "../../formats/json/value.ts";
 import { statusOf } from "../answer.ts";
 import { findFirstNumber, NO_SUCH_PAGE } from "./first-number.ts";
-import { demandLastPage, demandSoundPage, samePageAgain } from "./last-page.ts";
+import { demandKnownShape, demandLastPage, demandSoundPage, samePageAgain } from "./last-page.ts";
 import { saysLast, saysMore } from "./more-pages.ts";
 import type { AskForPage, Page } from "./page.ts";
 import { hashOf } from "./page.ts";
@@ -91,7 +91,10 @@ export async function* countedPages(
     }
     if (items.length === 0) {
       totals.note(page, items);
-      return totals.demandAll(given, page, earlier());
+      totals.demandAll(given, page, earlier());
+      if (before && !isKnownLast(before, fullSize, count) && !saysLast(before.page) && !totals.isReached(earlier()))
+        demandKnownShape(given, page, before.page);
+      return;
     }
     const hash = hashOf(items);
     if (seen.has(hash)) {

@@ -1,7 +1,7 @@
 // Some servers report an error with status 200. Such an answer leads to no next page, just as the real last one does.
 import type { Json } from "../../formats/json/value.ts";
 import { JsonNumber, stringify } from "../../formats/json/value.ts";
-import { saysMore } from "./more-pages.ts";
+import { saysLast, saysMore } from "./more-pages.ts";
 import { totalOf } from "./stated-totals.ts";
 import type { Page } from "./page.ts";
 import { isBlank } from "./page.ts";
@@ -63,6 +63,12 @@ function reportsError(page: Page, before: Page | undefined, itemsPath?: string):
   });
 }
 
+function sharesMembers(page: Page, before: Page): boolean {
+  const topKeys = ({ members }: Page) => [...members.keys()].map((path) => path.split(".")[0]);
+  const known = new Set(topKeys(before));
+  return topKeys(page).some((key) => known.has(key));
+}
+
 /** A last page may leave out an empty list, but then it has nothing else to say that is new. */
 function isUnlike(page: Page, before: Page, marksEnd: boolean): boolean {
   if (page.answer.status === 204) return false;
@@ -70,9 +76,7 @@ function isUnlike(page: Page, before: Page, marksEnd: boolean): boolean {
   if (!page.isJson) return true;
   const lists = before.listPaths;
   if (lists.some((path) => Array.isArray(page.members.get(path)))) return false;
-  const topKeys = ({ members }: Page) => [...members.keys()].map((path) => path.split(".")[0]);
-  const known = new Set(topKeys(before));
-  if (lists.length === 0 && topKeys(page).some((key) => known.has(key))) return false;
+  if (lists.length === 0 && sharesMembers(page, before)) return false;
   return [...page.members].some(([path, value]) => {
     const earlier = before.members.get(path) ?? null;
     return hasValue(value) && (marksEnd ? isBlank(earlier) : stringify(value) !== stringify(earlier));
@@ -113,6 +117,16 @@ export function demandLastPage(given: PagingSettings, page: Page, before: Page |
   throw unclear(
     "checkLastPage",
     `The answer leads to no next page, but ${doubt}: ${page.quoted}. If this server's last page is like that, turn off "Check the last page"`,
+  );
+}
+
+/** Throws if a later page, such as `{}`, has neither a list nor any other member of the page before it. */
+export function demandKnownShape(given: PagingSettings, page: Page, before: Page | undefined): void {
+  if (!given.checkLastPage || given.mayLackItems || !before?.listPaths.length) return;
+  if (page.listPaths.length > 0 || sharesMembers(page, before) || saysLast(page)) return;
+  throw unclear(
+    "mayLackItems",
+    `A later page has neither the list nor anything else of the page before it, and nothing shows that all items have come: ${page.quoted}. If this server's last page is like that, turn on "An answer without items may leave their list out"`,
   );
 }
 

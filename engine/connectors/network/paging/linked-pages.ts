@@ -1,6 +1,6 @@
 import { SettingError } from "../../../base/errors.ts";
 import { JsonNumber } from "../../formats/json/value.ts";
-import { demandAllItems, demandLastPage, demandOnlyPage, demandSoundPage, samePageAgain } from "./last-page.ts";
+import { demandAllItems, demandKnownShape, demandLastPage, demandOnlyPage, demandSoundPage, samePageAgain } from "./last-page.ts";
 import { namesNextPage, nextInLinkHeader, saysMore } from "./more-pages.ts";
 import type { AskForPage, Page, PagePlace } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
@@ -81,6 +81,7 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
       if (isUnmarked && !before && !from?.itemsBefore) demandOnlyPage(given, page);
       if (isUnmarked && items > 0) demandAllItems(given, page, before, items);
       demandAll(page);
+      if (!totals.isReached(earlierThan(given, first, from))) demandKnownShape(given, page, before);
       if (
         pointer === undefined &&
         !before &&

@@ -110,6 +110,17 @@ describe("by cursor", () => {
     expect(await resultOf({ ...settings, pagePath: "nextPageToken" }, google)).toEqual(ALL);
   });
 
+  test("a page with nothing of the others is the last only at the stated total, or if the step says so", async () => {
+    const doubt = refusal("has neither the list nor anything else");
+    expect(await resultOf(settings, inTurn(first, {}))).toEqual(doubt);
+    expect(await resultOf(settings, inTurn({ ...first, total: 4 }, {}))).toEqual(first.items);
+    expect(await resultOf({ ...settings, mayLackItems: true }, inTurn(first, {}))).toEqual(first.items);
+    const byOffset = { paging: "offset", pagePath: "items", checkShifts: false };
+    expect(await resultOf(byOffset, inTurn({ ok: true, items: rest }, {}))).toEqual(doubt);
+    expect(await resultOf(byOffset, inTurn({ total: 3, items: rest }, {}))).toEqual(rest);
+    expect(await resultOf(byOffset, inTurn({ ok: true, items: rest }, { ok: true }))).toEqual(rest);
+  });
+
   test("unless the last page is not checked", async () => {
     const pages = inTurn(first, { message: "That is all" });
     expect(await resultOf({ ...settings, checkLastPage: false }, pages)).toEqual([1, 2, 3, 4]);

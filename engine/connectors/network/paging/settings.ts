@@ -67,7 +67,7 @@ export const pagingSettings = {
     .default(true),
 };
 
-export type PagingSettings = z.output<z.ZodObject<typeof pagingSettings>>;
+export type PagingSettings = z.output<z.ZodObject<typeof pagingSettings>> & { mayLackItems?: boolean };
 
 export const isCounted = ({ paging }: PagingSettings) => counted.includes(paging);
 
