@@ -14,7 +14,7 @@ import { FileRows } from "../records/file-rows.ts";
 import { partOfTable, tableOf, withoutRows } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
 import { withOwnAdvice } from "./advice.ts";
-import { addsRows, findGrowth, knownHashes } from "./added-rows.ts";
+import { addsRows, findGrowth } from "./added-rows.ts";
 import type { Arrival } from "./arrivals.ts";
 import { completeFiles, foldersOf, grownInArchive, isUnchanged, listArrivals, placesIn, putAway } from "./arrivals.ts";
 import type { History } from "./earlier-rows.ts";
@@ -27,6 +27,7 @@ import { endsInKey, refuseCut } from "./last-line.ts";
 import type { LedgerValue, Loaded, Reading } from "./ledger.ts";
 import { describeLoaded, digestOf, hasName, Ledger, MOST_KNOWN_ROWS, readAlike, rowsOf } from "./ledger.ts";
 import { LoadedFiles } from "./loaded-files.ts";
+import { findLoadedMendings } from "./loaded-mendings.ts";
 import { findMendedElsewhere, findMends, mendingsOf } from "./mended-lines.ts";
 import type { DropSettings } from "./settings.ts";
 import { isPlainText } from "./tables.ts";
@@ -151,6 +152,7 @@ export class DropRun {
     let tables;
     let twinOf;
     let mending;
+    let leftOut;
     try {
       // A file on a server is fetched once, so that a broken transfer is never taken for bad content.
       const [fetched] = this.#context.preview ? [file] : await withLocalCopies([file], this.#run);
@@ -195,6 +197,13 @@ export class DropRun {
         )
           throw wasCut(file, start);
       }
+      leftOut = mending?.repeated ?? tables.map(() => new Set<number>());
+      if (this.#refusesChanges && !twinOf)
+        await findLoadedMendings(file.label, tables, leftOut, {
+          earlier: [...this.#others.flat().flatMap(({ latest }) => latest), ...ledger.comparedWith(file.label)],
+          files: this.#files,
+          added: growth?.added,
+        });
       if (!this.#until && !twinOf) {
         await this.#order.refuseOlder(file, tables);
         if (!ledger.has(digest, file.label)) await this.#order.refuseSavedAgain(file, tables);
@@ -249,7 +258,7 @@ export class DropRun {
       const dropped = { digest, movedTo, table, columns, spellings };
       const convert = this.#files.converter(dropped);
       const [from, to] = added?.[index] ?? [0, rows];
-      const repeated = mending?.repeated[index] ?? new Set();
+      const repeated = leftOut[index];
       if (repeated.size > 0)
         log.write("minimal", `${table.label}: left out ${counted(repeated.size, "mended row")} that had come before`);
       let passed = 0;
@@ -293,12 +302,7 @@ export class DropRun {
     const first = this.#files.firstOf(tables);
     const later = known.filter((each) => each !== first && each.at >= (first?.at ?? 0) && !each.mends && !each.twinOf);
     if (later.length === 0) return;
-    const sent = (first && (await this.#files.tablesOf(first))) ?? [];
-    const unmended = new Set([
-      ...sent.flatMap(({ sums }) => [...sums.hashes()]),
-      ...(first?.contents ?? []).flatMap((content) => [...knownHashes(content)]),
-    ]);
-    await findMendedElsewhere(label, tables, repeated, later, unmended);
+    await findMendedElsewhere(label, tables, repeated, later, await this.#files.hashesOf(first));
   }
 
   /** With a second file to say that one is complete, or no wait at all, the user vouches for it. */

@@ -3,6 +3,7 @@ import type { PlanContext, StepRun } from "../../../sdk/step.ts";
 import { inFolder, statFile } from "../../file-systems/file-systems.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import { withLocalCopies } from "../../files/local-copies.ts";
+import { knownHashes } from "./added-rows.ts";
 import type { Arrival } from "./arrivals.ts";
 import { foldersOf, placesIn } from "./arrivals.ts";
 import type { SoundTable } from "./inspect-file.ts";
@@ -60,6 +61,15 @@ export class LoadedFiles {
       if (tables) return tables;
     }
     return undefined;
+  }
+
+  /** The hashes of the rows of a loaded file, as far as they are remembered or can be read again. */
+  async hashesOf(loaded?: Loaded): Promise<Set<number>> {
+    const tables = (loaded && (await this.tablesOf(loaded))) ?? [];
+    return new Set([
+      ...tables.flatMap(({ sums }) => [...sums.hashes()]),
+      ...(loaded?.contents ?? []).flatMap((content) => [...knownHashes(content)]),
+    ]);
   }
 
   /** The loaded file that the rows of a returned workbook are from. */

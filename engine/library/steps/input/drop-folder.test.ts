@@ -1173,6 +1173,28 @@ test("a returned workbook does not add the mendings that another file has brough
   expect([rows, rejected]).toEqual(["A1,B2,C3,D4,F6,G7,H8", [expect.stringContaining("the same mending")]]);
 });
 
+const broughtAlready = expect.stringContaining("has brought already");
+
+test("a later file does not add the rows that a mended workbook has brought", async () => {
+  const { back, send, load } = await returning("B,x,\nC,y,\nD,-1,\n");
+  await send(back, { B2: 2, B3: 3 });
+  const grown = "sku,price,day\nA,1.50,\nB,x,\nC,y,\nD,-1,\nE,5,\n";
+  const refused = await load({ "a.csv": `${grown}B,2,\n`, "b.csv": "sku,price\nF,6\nB,2\nG,7\n" });
+  expect([refused.rows, refused.rejected]).toEqual(["A1,B2,C3", [broughtAlready, broughtAlready]]);
+  const others = "sku,price\nF,6\nB,9\nD,-1\n";
+  const { rows, rejected } = await load({ "a.csv": grown, "b.csv": others, "c.csv": "sku,price\nC,3\n" });
+  expect([rows, rejected]).toEqual(["A1,B2,B9,C3,E5,F6", []]);
+});
+
+test("the workbooks of two files do not both add one row", async () => {
+  const { back, send, load } = await returning("B,x,\n");
+  const retried = await load({ "b.csv": "sku,price\nB,y\n" });
+  await send(back, { B2: 2 });
+  const { rows, rejected } = await send(retried.back, { B2: 2 });
+  expect([rows, rejected]).toEqual(["A1,B2", [broughtAlready]]);
+  expect((await send(retried.back, { A2: "C", B2: 2 })).rows).toBe("A1,B2,C2");
+});
+
 test("a line that was rejected again may still be mended in the first workbook", async () => {
   const { back, send } = await returning("B,x,\nC,-3,\n");
   await send(back, { B2: 2 });
