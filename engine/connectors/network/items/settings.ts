@@ -80,7 +80,8 @@ export const itemSettings = {
   mayLackItems: setting
     .flag("An answer without items may leave their list out", {
       advanced,
-      description: "Otherwise a first answer that lacks the list is taken for an error, and so is a later page such as {}.",
+      description:
+        "Otherwise a first answer that lacks the list is taken for an error, and so is a later page such as {}.",
     })
     .default(false),
   exampleFile: setting

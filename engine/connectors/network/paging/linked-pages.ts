@@ -1,6 +1,13 @@
 import { SettingError } from "../../../base/errors.ts";
 import { JsonNumber } from "../../formats/json/value.ts";
-import { demandAllItems, demandKnownShape, demandLastPage, demandOnlyPage, demandSoundPage, samePageAgain } from "./last-page.ts";
+import {
+  demandAllItems,
+  demandKnownShape,
+  demandLastPage,
+  demandOnlyPage,
+  demandSoundPage,
+  samePageAgain,
+} from "./last-page.ts";
 import { namesNextPage, nextInLinkHeader, saysMore } from "./more-pages.ts";
 import type { AskForPage, Page, PagePlace } from "./page.ts";
 import type { PagingSettings } from "./settings.ts";
