@@ -124,6 +124,8 @@ export interface Conventions extends ConversionRules {
   conversion: PresetName;
   /** `keep` leaves `${NAME}` as written, with a warning. */
   undefinedVariables: "error" | "keep";
+  /** `replace`: as in Kettle, a `${NAME}` in a variable's value is replaced each time that the variable is used. */
+  nestedVariables: "keep" | "replace";
   /** `convert`: as in Kettle, an expression converts a value of another type than it wants, and unlike hops may be merged. */
   mixedTypes: "error" | "convert";
 }
@@ -134,6 +136,7 @@ export const defaultConventions: Conventions = {
   conversion: "plain",
   ...plainRules,
   undefinedVariables: "error",
+  nestedVariables: "keep",
   mixedTypes: "error",
 };
 

@@ -14,16 +14,17 @@ provideKettleRules();
 const language = await scriptLanguages.get().load(program.dialect);
 
 /** Scripts often read a variable for each row, so answers are kept until the batch ends or one is set. */
-const variables = new Map<unknown, unknown>();
+const variables = new Map<string, unknown>();
 
 const host = new Proxy({} as WaitingHost, {
   get:
     (_, call: keyof WaitingHost) =>
     (...given: unknown[]) => {
       if (call === "setVariable") variables.clear();
-      if (call !== "variable") return callBlocking(line, call, given);
-      if (!variables.has(given[0])) variables.set(given[0], callBlocking(line, call, given));
-      return variables.get(given[0]);
+      if (call !== "variable" && call !== "fill") return callBlocking(line, call, given);
+      const key = `${call} ${String(given[0])}`;
+      if (!variables.has(key)) variables.set(key, callBlocking(line, call, given));
+      return variables.get(key);
     },
 });
 

@@ -22,6 +22,7 @@ export function createHost(
   const connections = new Map<string, ReturnType<typeof connect>>();
   return {
     variable: (name: string) => environment.lookUp(name)?.value,
+    fill: (text: string) => environment.fill(text),
     setVariable: (name: string, value: string, scope: VariableScope) => environment.set(name, value, scope),
     path: (text: string) => environment.localPath(text),
     log: (level: LogLine["level"], message: string, warning?: true) => run.log.write(level, message, warning),

@@ -34,7 +34,7 @@ function fillIn(node: XmlNode, environment: Environment): XmlNode {
   }
   node.forEachText((leaf) => {
     leaf.content = fillVariables(leaf.content, valueOf);
-    const filled = fillVariables(leaf.content, (name) => environment.lookUp(name)?.value);
+    const filled = environment.fill(leaf.content);
     const isMapped = !filled.includes("\n") && mappedPath(withoutFileScheme(filled), project?.settings.paths);
     if (isMapped) leaf.content = environment.path(filled);
   });

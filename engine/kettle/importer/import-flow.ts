@@ -28,6 +28,7 @@ const kettleConventions: Partial<Conventions> = {
   emptyTextIsNull: true,
   conversion: "kettle",
   undefinedVariables: "keep",
+  nestedVariables: "replace",
   mixedTypes: "convert",
 };
 

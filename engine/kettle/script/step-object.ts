@@ -13,7 +13,7 @@ export function stepObject(kit: Pick<Kit, "names" | "host">, asGiven: (text: unk
     getTransformName: () => asGiven(kit.names.step),
     getCopy: () => 0,
     getVariable: (name: unknown, otherwise: unknown = null) => asGiven(variable(name) ?? otherwise),
-    environmentSubstitute: (text: unknown) => asGiven(fillVariables(String(text), variable)),
+    environmentSubstitute: (text: unknown) => asGiven(kit.host.fill(String(text))),
     /** Samovar's own. An import writes it where a script had a password. */
     getPassword: (text: unknown) =>
       fillVariables(String(text), (name) => {

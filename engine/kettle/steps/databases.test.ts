@@ -12,14 +12,14 @@ const input = {
 };
 
 /** Runs one step on `input`, and gives what it added to each row and what the table then holds. */
-async function run(type, tags) {
+async function run(type, tags, rows = input.rows) {
   const folder = scratch();
   const database = new (loadSqlite())(`${folder}/db.sqlite`);
   database.exec("CREATE TABLE t (id INTEGER, name TEXT); INSERT INTO t VALUES (9, 'old')");
   const xml = `<transformation><connection><name>db</name><type>SQLITE</type><database>db.sqlite</database></connection>
     <order><hop><from>Rows</from><to>Step</to></hop></order><step><name>Rows</name><type>Dummy</type></step>
     <step><name>Step</name><type>${type}</type><connection>db</connection>${tags}</step></transformation>`;
-  const result = await runTestFlow(xml, { folder, feeds: { Rows: input } });
+  const result = await runTestFlow(xml, { folder, feeds: { Rows: { ...input, rows } } });
   const table = database.prepare("SELECT * FROM t").raw().all();
   database.close();
   return { error: result.error?.message, added: result.rows("Step").flatMap((row) => row.slice(3)), table };
@@ -55,6 +55,10 @@ test.for([
   ],
 ])("%s runs as it is", async ([type, tags, expected]) => {
   expect(await run(type, tags)).toMatchObject({ error: undefined, ...expected });
+});
+
+test("Execute SQL script quotes null text as empty text, as PDI 9.4 does", async () => {
+  expect((await run("ExecSQL", pasted, [[1, null, null]])).table).toEqual([[9, "old"]]);
 });
 
 test("Execute SQL script ignores arguments that have no ?", async () => {

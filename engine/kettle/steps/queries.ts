@@ -105,7 +105,9 @@ export default {
   },
   ExecSQL(node, context) {
     const sql = sqlOf(node, "replace_variables", context);
-    const pasted = node.flag("quoteString") ? "quoted-text" : "sql";
+    const pasted = node.flag("quoteString")
+      ? { parametersAre: "quoted-text", quoteNulls: true }
+      : { parametersAre: "sql" };
     const forEachRow = node.flag("execute_each_row") && {
       run: "each-row",
       // Arguments beyond the last ? are not used.
@@ -113,7 +115,7 @@ export default {
         0,
         sql?.includes("${") ? undefined : (sql ?? "").split("?").length - 1,
       ),
-      parametersAre: node.flag("set_params") ? "values" : pasted,
+      ...(node.flag("set_params") ? { parametersAre: "values" } : pasted),
       ...committing(sql),
     };
     return {

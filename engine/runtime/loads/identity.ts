@@ -29,7 +29,7 @@ const PLACES = new Set(["FLOW_FOLDER", "PROJECT_FOLDER", "HOME_FOLDER", "TEMP_FO
 function filled(text: string, flow: Flow, environment: Environment): string {
   const passwords = passwordVariables({ ...environment.data, variables: undefined, flow });
   return fillVariables(text, (name) =>
-    passwords.has(name) || PLACES.has(name) ? undefined : environment.lookUp(name)?.value,
+    passwords.has(name) || PLACES.has(name) ? undefined : environment.filledValue(name),
   );
 }
 

@@ -1,5 +1,4 @@
 import type { Flow } from "../../../shared/flow.ts";
-import { fillVariables } from "../../../shared/variables.ts";
 import { referencesOf } from "../../sdk/references.ts";
 import { openChild } from "./child-flow.ts";
 import type { Environment, LoadedFlow } from "../../sdk/environment/environment.ts";
@@ -12,11 +11,10 @@ export async function flowsBelow(
   seen = new Set<string>(),
 ): Promise<LoadedFlow[]> {
   const found: LoadedFlow[] = [];
-  const known = (text: string) => fillVariables(text, (name) => environment.lookUp(name)?.value);
   for (const { control, text } of await referencesOf(flow)) {
     if (control !== "flow") continue;
     try {
-      const { loaded, inputs } = await openChild(environment, known(text), {});
+      const { loaded, inputs } = await openChild(environment, environment.fill(text), {});
       if (seen.has(loaded.file)) continue;
       seen.add(loaded.file);
       found.push(loaded, ...(await flowsBelow(loaded.flow, createEnvironment(loaded, inputs), seen)));

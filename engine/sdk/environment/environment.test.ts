@@ -60,6 +60,17 @@ test("a value that is given to a run is only text, while a default may use varia
   expect(expanded).toBe("load-a_${T}_$& ${LOOP}");
 });
 
+test("a value names a variable that is set later only where nested variables are replaced", () => {
+  const variables = { FILE: "bill_${DAY}${NOWHERE}", LOOP: "a${LOOP}", NOTE: "${DB_PASSWORD}", MY_PASSWORD: "${NOTE}" };
+  const expandedWith = (conventions) => {
+    const run = environment({ flow: { conventions }, inputs: { variables: { ...variables, DB_PASSWORD: "hush-1" } } });
+    run.set("DAY", "31");
+    return run.expand("${FILE} ${LOOP} ${NOTE} ${MY_PASSWORD}");
+  };
+  expect(expandedWith({ nestedVariables: "replace" })).toBe("bill_31${NOWHERE} a${LOOP} ${DB_PASSWORD} hush-1");
+  expect(expandedWith({ conversion: "kettle", undefinedVariables: "keep" })).toBe(Object.values(variables).join(" "));
+});
+
 test("arguments are ${1} to ${10}", () => {
   expect(environment({ inputs: { arguments: ["a", "b"] } }).expand("${2}${1}")).toBe("ba");
   expect(() => environment({ inputs: { arguments: Array(11).fill("x") } })).toThrow("at most 10 arguments");

@@ -144,7 +144,7 @@ export class Environment {
     );
     if (lacking)
       throw new Error(`The variable \${${lacking}} stands for a password of the original file. Give it a value`);
-    if (found) return found.value;
+    if (found) return this.withNested(found.value, [name]);
     if (this.conventions.undefinedVariables === "error") {
       throw new Error(
         `The variable \${${name}} is not defined. Give it a value for the run, or a default as a parameter`,
@@ -154,7 +154,24 @@ export class Environment {
     return `\${${name}}`;
   }
 
-  /** Replaces each `${NAME}` once: what a value contains stays as it is. */
+  /**
+   * Replaces the variables in a value, where the flow says so. `within` names the variables that led to it.
+   * A value may come from a row or a caller, so only a password may draw on another password.
+   */
+  private withNested(value: string, within: string[]): string {
+    if (this.conventions.nestedVariables !== "replace") return value;
+    return fillVariables(value, (name) => {
+      if (within.includes(name) || (this.holdsPassword(name) && !this.holdsPassword(within[0]))) return undefined;
+      const found = this.lookUp(name);
+      return found && this.withNested(found.value, [...within, name]);
+    });
+  }
+
+  private holdsPassword(name: string): boolean {
+    return isPasswordName(name) || (this.data.passwordNames?.includes(name) ?? false);
+  }
+
+  /** Replaces each `${NAME}`. What a value contains stays as it is, unless `nestedVariables` says otherwise. */
   expand(text: string): string {
     return fillVariables(text, (name) => this.variable(name));
   }
@@ -170,14 +187,20 @@ export class Environment {
   readonly expandSetting = (text: string, control?: string) =>
     control === "sql" ? this.expandSql(text) : this.expand(text);
 
+  /** What `${NAME}` is replaced by, if the variable is defined. */
+  filledValue(name: string): string | undefined {
+    const found = this.lookUp(name);
+    return found && this.withNested(found.value, [name]);
+  }
+
   /** As `expand`, but a variable that has no value stays as it is written. */
   fill(text: string): string {
-    return fillVariables(text, (name) => this.lookUp(name)?.value);
+    return fillVariables(text, (name) => this.filledValue(name));
   }
 
   /** Sets a variable here, and in the flows above this one as far as `scope`. */
   set(name: string, value: string, scope: VariableScope = "flow"): void {
-    if (isPasswordName(name) || this.data.passwordNames?.includes(name)) keepRecentSecret(value);
+    if (this.holdsPassword(name)) keepRecentSecret(value);
     this.data.variables.set(name, { value, source: "variable" });
     this.assigned.set(name, { value, scope });
     const above = ({ flow: undefined, parent: "flow", grandparent: "parent", root: "root" } as const)[scope];

@@ -1,5 +1,4 @@
 import type { Flow, Step } from "../../../shared/flow.ts";
-import { fillVariables } from "../../../shared/variables.ts";
 import { openChild } from "../../runtime/planning/child-flow.ts";
 import { flowsBelow } from "../../runtime/planning/flows-below.ts";
 import type { ReadPath } from "../../runtime/transformations/file-use.ts";
@@ -15,9 +14,10 @@ export const mayLoad = ({ type, disabled }: Step) => LOADING_TYPES.has(type) && 
 
 /** The files and wildcards that the sources under an entry name, as far as their variables are known. */
 export async function namedReads(job: Flow, entry: Step, environment: Environment): Promise<ReadPath[]> {
-  const known = (text: string) => fillVariables(text, (name) => environment.lookUp(name)?.value);
   const passed = (entry.settings.parameters ?? []) as { name: string; value?: string }[];
-  const parameters = Object.fromEntries(passed.flatMap(({ name, value }) => (value ? [[name, known(value)]] : [])));
+  const parameters = Object.fromEntries(
+    passed.flatMap(({ name, value }) => (value ? [[name, environment.fill(value)]] : [])),
+  );
   const files = new FileUse();
   for (const { flow, file } of await flowsBelow({ ...job, steps: [entry] }, environment)) {
     if (flow.kind === "job") continue;

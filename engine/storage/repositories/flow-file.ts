@@ -77,6 +77,7 @@ export const flowFileSchema = z.strictObject({
       emptyTextIsNull: z.boolean(),
       conversion: z.enum(Object.keys(presetLabels) as PresetName[]),
       undefinedVariables: z.enum(["error", "keep"]),
+      nestedVariables: z.enum(["keep", "replace"]),
       mixedTypes: z.enum(["error", "convert"]),
       ...ruleSchemas,
     })

@@ -80,6 +80,11 @@ const conventions: Record<Exclude<keyof Conventions, keyof ConversionRules>, Set
     { error: "Is an error", keep: "Stays as written" },
     "Kettle leaves it as written.",
   ),
+  nestedVariables: choice(
+    "A variable in another's value",
+    { keep: "Stays as written", replace: "Is replaced at each use" },
+    "Kettle replaces it, so a value may name a variable that is set later.",
+  ),
   mixedTypes: choice(
     "Mixed types",
     { error: "Are an error", convert: "Are converted" },

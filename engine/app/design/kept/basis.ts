@@ -84,7 +84,7 @@ export async function basisOf(flow: Flow, name: string, environment: Environment
   const values = [...names]
     .filter((each) => !passwords.has(each) && !isPasswordName(each))
     .sort()
-    .map((each) => [each, environment.lookUp(each)?.value]);
+    .map((each) => [each, environment.filledValue(each)]);
   return {
     format: digest(version, process.versions.v8),
     steps: digest(steps, below, inKeyOrder(flow.conventions), inKeyOrder(flow.imported)),

@@ -20,6 +20,7 @@ export interface ScriptSettings {
   fieldNamesFile: boolean;
   parameters: string[];
   parametersAre: "values" | "quoted-text" | "sql";
+  quoteNulls: boolean;
   singleStatement: boolean;
 }
 
@@ -55,8 +56,10 @@ function byPasting(settings: ScriptSettings, script: string, context: PlanContex
   );
   return (batch, reject) => {
     const texts = fields.map((index, at) => asText(spellers[at](batch.column(index), reject)).strings);
-    const pasted = (text: string | null, at: number) =>
-      quoted[at] ? (text === null ? "NULL" : dialect.literal(text, "text")) : (text ?? "");
+    const pasted = (text: string | null, at: number) => {
+      if (!quoted[at]) return text ?? "";
+      return text === null && !settings.quoteNulls ? "NULL" : dialect.literal(text ?? "", "text");
+    };
     return (row) => {
       const filled = texts.reduce((sql, column, at) => sql + pasted(column[row], at) + parts[at + 1], parts[0]);
       return statementsOf(filled, settings, dialect);

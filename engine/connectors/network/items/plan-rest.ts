@@ -56,7 +56,7 @@ function identityOf(given: RestSettings, { environment }: PlanContext): Position
     const base = connection ? baseAddressOf(connection, environment) : url;
     const sent = parameters.filter((parameter) => parameter.in !== "header");
     const variables = variablesIn(selecting([written.url, written.body, written.parameters])).toSorted();
-    const values = [...new Set(variables)].map((name) => redactWhole(environment.lookUp(name)?.value ?? ""));
+    const values = [...new Set(variables)].map((name) => redactWhole(environment.filledValue(name) ?? ""));
     return {
       place: URL.canParse(base) ? placeOf(new URL(base)) : base,
       selection: redactWhole(selecting([method, url, sent, body, rows])),

@@ -44,6 +44,13 @@ const settings = setting.object({
       { when, advanced: true, description: "Text that is pasted as SQL can change what the statement does." },
     )
     .default("values"),
+  quoteNulls: setting
+    .flag("Paste null text as ''", {
+      when: { ...when, parametersAre: ["quoted-text"] },
+      advanced: true,
+      description: "A text field that is null becomes empty quotes, as in Kettle. Otherwise it becomes NULL.",
+    })
+    .default(false),
   sqlField: setting.field("Take the script from the field", { when, advanced: true }).optional(),
   fieldNamesFile: setting
     .flag("That field names a file", { when, advanced: true, description: "The SQL is then read from that file." })
@@ -203,6 +210,21 @@ export default defineStep({
         ],
       },
       queries: { "SELECT * FROM stock": [["a", 5]] },
+    },
+    {
+      title: "Paste null text as empty quotes",
+      sql: "CREATE TABLE invoices (code TEXT)",
+      settings: {
+        connection: "db",
+        run: "each-row",
+        sql: "INSERT INTO invoices VALUES ('INV-' || ?)",
+        parameters: ["region"],
+        parametersAre: "quoted-text",
+        quoteNulls: true,
+      },
+      input: { fields: { region: "text" }, rows: [["north"], [null]] },
+      output: { fields: { region: "text" }, rows: [["north"], [null]] },
+      queries: { "SELECT * FROM invoices": [["INV-north"], ["INV-"]] },
     },
   ],
 });
