@@ -83,7 +83,7 @@ function inOperation({ operator, left, right }: Node & { type: "BinaryExpression
   if (/^[=!]=$/.test(operator) && types.every((type) => type && type !== "datetime" && type !== "java text"))
     return `compares two fields with ${operator}, by which Kettle finds them equal only if both are null`;
   if (!/^([<>]=?|-)$/.test(operator)) return undefined;
-  const inKettle = operator === "-" ? "gives NaN" : "does not go by their time";
+  const inKettle = operator === "-" ? 'gives the value "not a number"' : "does not go by their time";
   const verb = operator === "-" ? "subtracts" : "compares";
   if (types.includes("datetime") || (hasField && [left, right].map(calledName).includes("Date")))
     return `${verb} two Dates, where Kettle ${inKettle}`;
@@ -100,7 +100,7 @@ function inCall(call: Node & { type: "CallExpression" }, typeOf: FieldTypeOf) {
     return "looks for a field among values, where Kettle never finds it";
   if (name === ".replace" && third) return "gives replace a third argument, which only Kettle takes for flags";
   if (name === "parseInt" && !second)
-    return "calls parseInt with no radix, so Kettle reads 010 as 8 and 08 as NaN, where Samovar gives 10 and 8";
+    return "calls parseInt with no radix, so Kettle reads 010 as 8 and 08 as no number, where Samovar gives 10 and 8";
   if (name === "dateAdd" && texts[1] === "wd" && third?.type !== "Literal")
     return "may go back by working days, where Kettle leaves the date as it is";
   return name === "dateAdd" && texts[1] === "ms"

@@ -50,7 +50,9 @@ function aggregateOf(field: XmlNode, grouping: Grouping, context: MappingContext
   if (!chosen) context.unsupported(`"${name}" is made by the aggregate "${type}"`);
   if (field.text("orderfield") && type === "MOVING_AVG") context.differs(`"${name}" takes the rows as they arrive`);
   if (/^(STD_DEV|MEDIAN|PERCENTILE)/.test(type))
-    context.differs(`"${name}" is null for a group with too few values, where Kettle gives NaN or fails`);
+    context.differs(
+      `"${name}" is null for a group with too few values, where Kettle gives the value "not a number" or fails`,
+    );
   return {
     name,
     function: chosen,

@@ -258,15 +258,16 @@ onDatabases(
       expect((await send("$doctor")).log).toContain("Skipped 1 row");
     });
 
-    test.runIf(type !== "sqlite")("another schema's log counts only if its records are here", async () => {
-      const { load, sql, own } = await application(type);
-      const other = own("$other");
-      const log = `${other}.samovar_legacy_ids`;
-      await sql("CREATE TABLE $vet (code varchar(9))", "INSERT INTO $vet VALUES ('A')", `CREATE SCHEMA ${other}`);
-      onTestFinished(() => sql("DROP TABLE $vet", `DROP TABLE ${log}`, `DROP SCHEMA ${other}`));
-      await sql(`CREATE TABLE ${log} (target_table text, new_id text)`, `INSERT INTO ${log} VALUES ('$vet', '1')`);
-      expect((await load(["code"], [["1", "K"]], { table: "$vet" })).error).toBeUndefined();
-    });
+    if (type !== "sqlite")
+      test("another schema's log counts only if its records are here", async () => {
+        const { load, sql, own } = await application(type);
+        const other = own("$other");
+        const log = `${other}.samovar_legacy_ids`;
+        await sql("CREATE TABLE $vet (code varchar(9))", "INSERT INTO $vet VALUES ('A')", `CREATE SCHEMA ${other}`);
+        onTestFinished(() => sql("DROP TABLE $vet", `DROP TABLE ${log}`, `DROP SCHEMA ${other}`));
+        await sql(`CREATE TABLE ${log} (target_table text, new_id text)`, `INSERT INTO ${log} VALUES ('$vet', '1')`);
+        expect((await load(["code"], [["1", "K"]], { table: "$vet" })).error).toBeUndefined();
+      });
 
     test("a table that takes the name of a loaded one is not taken for it", async () => {
       const { load, sql, counts } = await application(type);
