@@ -1,3 +1,4 @@
+import { placeAmong } from "../../../data/sorted.ts";
 import type { Column } from "../../../data/column.ts";
 import { keysOf } from "../../../data/keys.ts";
 import type { RetryFacts, WrittenKeys } from "../../../sdk/written-keys.ts";
@@ -84,11 +85,6 @@ function sortedTogether(parts: Int32Array[]): Int32Array {
 }
 
 function isAmong(value: number, sorted: Int32Array): boolean {
-  let low = 0;
-  for (let high = sorted.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < value) low = middle + 1;
-    else high = middle;
-  }
+  const low = placeAmong(sorted, value);
   return sorted[low] === value;
 }

@@ -1,4 +1,5 @@
 // Files of different names may have equal rows by chance. Their names, or the number of those rows, tell when it is no chance.
+import { placeAmong } from "../../../data/sorted.ts";
 import type { Likeness } from "./added-rows.ts";
 import { knownHashes } from "./added-rows.ts";
 import type { Loaded } from "./ledger.ts";
@@ -39,12 +40,7 @@ export const hasTellingRows = ({ contents = [] }: Loaded) =>
   contents.flatMap(({ sample }) => sample).length >= TELLING_ROWS;
 
 function isOnceIn(sorted: Float64Array, hash: number): boolean {
-  let low = 0;
-  for (let high = sorted.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < hash) low = middle + 1;
-    else high = middle;
-  }
+  const low = placeAmong(sorted, hash);
   return sorted[low] === hash && sorted[low + 1] !== hash;
 }
 

@@ -3,6 +3,7 @@
  * word, are of one kind, and are judged together: by how unlikely it is that they add up the rows beside them by chance.
  * Evidence is counted in powers of ten, so 3 stands for one chance in a thousand.
  */
+import { placeAmong } from "../../../data/sorted.ts";
 import { isAmount, isDigitCode, isSum, readings } from "./amounts.ts";
 import { isCode } from "./row-shapes.ts";
 import type { Cells } from "./sample-row.ts";
@@ -42,17 +43,6 @@ function kindsOf(cells: Cells, width: number): string[] {
   }
   if (gaps !== "!") kinds.push(gaps);
   return isCode(cells[0]) ? kinds.map((kind) => `${kind}#`) : kinds;
-}
-
-/** How many of some sorted rows are above a row. */
-function placeAmong(sorted: readonly number[], row: number): number {
-  let low = 0;
-  for (let high = sorted.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < row) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 const commonDivisor = (one: number, other: number): number => (other ? commonDivisor(other, one % other) : one);
