@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { join, parse } from "node:path";
+import { join, parse, resolve } from "node:path";
 import type { Command } from "commander";
 import { messageOf } from "../engine/base/errors.ts";
 import { logLevelOf } from "../engine/kettle/mapping/log-level.ts";
@@ -8,6 +8,7 @@ import { kettleRepositories, repositoryFolder } from "../engine/kettle/importer/
 import { openLogFile } from "../engine/storage/logging/log-file.ts";
 import { loadToRun } from "../engine/app/flows/load-to-run.ts";
 import { findFlow } from "../engine/storage/repositories/find-flow.ts";
+import { fileToRun } from "../engine/storage/repositories/saved-form.ts";
 import { formatLogLine } from "../engine/base/logger.ts";
 import { withoutFileScheme } from "../engine/sdk/environment/flow-paths.ts";
 import { redact } from "../engine/base/secrets.ts";
@@ -50,7 +51,7 @@ async function chosen(kind: FlowKind, { options }: KettleFlags): Promise<string 
   const repository = options.norep ? undefined : (options.rep ?? process.env.KETTLE_REPOSITORY);
   const name = options[named];
   if (!repository || !(name || options.listdir || options[listed]))
-    return options.file && withoutFileScheme(options.file);
+    return options.file && fileToRun(resolve(withoutFileScheme(options.file)));
   const [root, directory = "/"] = [repositoryFolder(repository), options.dir];
   if (name) return findFlow(root, directory, name, kind);
   return readdirSync(join(root, directory), { withFileTypes: true })

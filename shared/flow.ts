@@ -150,6 +150,8 @@ export interface Imported {
   directory?: string;
   /** The variables that stand for the original's passwords. */
   passwords?: string[];
+  /** Of the original's text, in a flow that stands beside it. It shows whether the original has changed since. */
+  digest?: string;
 }
 
 export interface Flow {

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packageFolder } from "../../engine/base/built-file.ts";
-import { ktr, readCsv } from "../../engine/testing/kettle.ts";
+import { kjb, ktr, readCsv } from "../../engine/testing/kettle.ts";
 import { samovar } from "../../engine/testing/run.ts";
 import { scratch } from "../../engine/testing/scratch.ts";
 
@@ -40,6 +40,17 @@ test("a Kettle flow's parameter that has no value yet is only a warning", () => 
   const info = { parameters: { parameter: { name: "FILE" } } };
   const { status, stdout } = check(scratch({ "a.ktr": ktr([readCsv("${FILE}")], { info }) }), "a.ktr");
   expect([status, stdout]).toEqual([0, expect.stringMatching(/warning: Read: .* must set \$\{FILE\}/)]);
+});
+
+test("a variable's value is followed to the flow that it names, and to a variable that is not set", () => {
+  const folder = scratch({
+    "a.kjb": kjb([{ name: "Load", type: "TRANS", filename: "${FILE}" }]),
+    "a.ktr": ktr([readCsv("${FILE}")], { info: { parameters: { parameter: { name: "NAME" } } } }),
+  });
+  const nested = ["--var", "FILE=${NAME}"];
+  expect(check(folder, "a.kjb", ...nested, "--var", "NAME=lost.ktr").stdout).toMatch(/warning: Load: .*lost.ktr/);
+  const { status, stdout } = check(folder, "a.ktr", ...nested);
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/must set \$\{NAME\}/)]);
 });
 
 test("sources are looked at only with --connect", () => {

@@ -16,7 +16,6 @@ import { alwaysLook, neverLook } from "../../engine/runtime/planning/plan-step.t
 import { redact } from "../../engine/base/secrets.ts";
 import type { Problem } from "../../shared/analysis.ts";
 import type { Flow } from "../../shared/flow.ts";
-import { fillVariables, variablesIn } from "../../shared/variables.ts";
 import { counted } from "../../shared/run-words.ts";
 import type { InputFlags } from "../options.ts";
 import { EXIT, runInputs, withInputFlags } from "../options.ts";
@@ -38,7 +37,7 @@ async function flowsIn(path: string): Promise<string[]> {
 async function unopenableChildren(flow: Flow, environment: Environment): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const { control, text, at } of await referencesOf(flow)) {
-    const path = fillVariables(text, (name) => environment.lookUp(name)?.value);
+    const path = environment.fill(text);
     if (control !== "flow" || path.includes("${")) continue;
     const [, index, ...setting] = at;
     await openChild(environment, path, {}).catch((error: unknown) =>
@@ -59,7 +58,9 @@ function excused(problem: Problem, flow: Flow, environment: Environment): Proble
   if (!flow.imported || severity !== "error" || !setting) return problem;
   const settings: unknown = flow.steps.find(({ name }) => name === step)?.settings;
   const written = setting.reduce((part, key) => (part as Record<string, unknown> | undefined)?.[key], settings);
-  const unset = typeof written === "string" && variablesIn(written).find((name) => !environment.lookUp(name)?.value);
+  const unset =
+    typeof written === "string" &&
+    environment.variablesBehind(written).find((name) => !environment.lookUp(name)?.value);
   if (!unset) return problem;
   return {
     ...problem,

@@ -10,8 +10,6 @@ export interface JobsApi {
   discardCheckpoint(checkpoint: string): Promise<void>;
   /** The files of the flows that a run may start, as far as they are known before it. */
   calledFlows(document: FlowDocument, inputs: RunInputs): Promise<string[]>;
-  /** A note for each of those that is a Kettle or Hop file, and has a saved form that the run would not use. */
-  unusedEdits(document: FlowDocument, inputs: RunInputs): Promise<string[]>;
   /** The file that an entry's setting names, with the variables that are known before a run. */
   childFile(document: FlowDocument, inputs: RunInputs, file: string): Promise<string>;
 }

@@ -5,7 +5,6 @@ import { mapSettings } from "../../../shared/settings.ts";
 import { variablesIn } from "../../../shared/variables.ts";
 import { messageOf } from "../../base/errors.ts";
 import { loadFlow } from "../flows/load-flow.ts";
-import { unusedEdits } from "../flows/saved-forms.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { findChild } from "../../storage/repositories/called-flow.ts";
 import { registries } from "../../sdk/catalog.ts";
@@ -44,9 +43,7 @@ async function* warningsOf(step: Step, kind: FlowKind, environment: Environment)
   const isKnown = (name: string) => environment.lookUp(name)?.source === "built-in";
   if (!file?.text || !variablesIn(file.text).every(isKnown)) return;
   try {
-    const { flow: child, file: found } = await loadCalled(environment, file.text);
-    const unused = await unusedEdits(found);
-    if (unused) yield { setting: file.setting, message: unused };
+    const child = await calledFlow(environment, file.text);
     for (const { text, setting } of await settingsWith("parameter", step, kind)) {
       if (isFixed(text) && !mentions(environment.data.project?.settings, text) && !(await mayUse(child, text)))
         yield { setting, message: `${child.name} has no parameter "${text}"` };
@@ -56,7 +53,7 @@ async function* warningsOf(step: Step, kind: FlowKind, environment: Environment)
   }
 }
 
-/** Flows that cannot be opened or lack saved edits, and values that they would ignore. Only warnings, as a job may yet write the file. */
+/** Flows that cannot be opened, and values that they would ignore. Only warnings, as a job may yet write the file. */
 export async function calledFlowWarnings(flow: Flow, analysis: Analysis, environment: Environment): Promise<Problem[]> {
   const warnings: Problem[] = [];
   for (const step of flow.steps) {

@@ -7,7 +7,6 @@ import { referencesOf, unknownStepsWith } from "../../sdk/references.ts";
 import { findChild } from "../../storage/repositories/called-flow.ts";
 import type { Repository } from "../../storage/repositories/repository.ts";
 import { readAll } from "./read-all.ts";
-import { variablesIn } from "../../../shared/variables.ts";
 
 const FIXED_SOURCES = ["built-in", "project", "environment"];
 
@@ -59,6 +58,6 @@ export async function callersOf(repository: Repository, file: string): Promise<C
 export function dependsOnRun(text: string, environments: Environment[]): boolean {
   const named = environments.filter(({ data }) => data.environmentName !== undefined);
   return (named.length > 0 ? named : environments).some((environment) =>
-    variablesIn(text).some((name) => !FIXED_SOURCES.includes(environment.lookUp(name)?.source ?? "")),
+    environment.variablesBehind(text).some((name) => !FIXED_SOURCES.includes(environment.lookUp(name)?.source ?? "")),
   );
 }

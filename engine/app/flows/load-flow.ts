@@ -10,6 +10,7 @@ import { placeOnDisk } from "../../sdk/environment/flow-paths.ts";
 import { locate, readFlowBytes } from "../../storage/repositories/locate.ts";
 import type { Project } from "../../storage/repositories/project-file.ts";
 import { findProject } from "../../storage/repositories/project-file.ts";
+import { originalDigest } from "../../storage/repositories/saved-form.ts";
 import type { OpenedFlow } from "../../runtime/planning/flow-source.ts";
 
 export const isKettleFile = (file: string) => /\.(ktr|kjb|hpl|hwf|xml)$/i.test(file);
@@ -36,7 +37,9 @@ async function parseBytes(bytes: Buffer, file: string, project?: Project, rememb
   await loadPlugins(project);
   if (holdsKettle(bytes, file)) {
     const { importFlow } = await import("../../kettle/importer/import-flow.ts");
-    return { file, project, ...(await importFlow(bytes, placeOnDisk({ file, project }))) };
+    const imported = await importFlow(bytes, placeOnDisk({ file, project }));
+    imported.flow.imported!.digest = originalDigest(bytes);
+    return { file, project, ...imported };
   }
   const { parseFlow } = await import("../../storage/repositories/flow-file.ts");
   const text = new TextDecoder().decode(bytes);

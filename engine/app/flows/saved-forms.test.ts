@@ -1,42 +1,51 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createEnvironment } from "../../sdk/environment/environment.ts";
+import { formatFlow } from "../../storage/repositories/flow-file.ts";
 import { kjb, ktr } from "../../testing/kettle.ts";
 import { scratch } from "../../testing/scratch.ts";
-import { analyseFlow } from "../design/analyse.ts";
 import { Run } from "../runs/run-flow.ts";
 import { loadFlow } from "./load-flow.ts";
-import { unusedEditsBelow } from "./saved-forms.ts";
 
 const filename = "${Internal.Entry.Current.Directory}/orders.ktr";
-const originals = {
-  "orders.ktr": ktr([{ name: "Rows", type: "RowGenerator", limit: 1 }]),
-  "nightly.kjb": kjb(["Once", "Again"].map((name) => ({ name, type: "TRANS", filename }))),
-  "nightly.job.yaml": `samovar: 1
-imported: { from: nightly.kjb }
-entries: [{ name: Start, type: start }, { name: Once, type: transformation, file: "${filename}" }]
-hops: [{ from: Start, to: Once }]`,
-};
-const edited = {
-  ...originals,
-  "orders.transform.yaml": "samovar: 1\nimported: { from: orders.ktr }\nsteps: [{ name: A, type: dummy }]",
-};
+const orders = `${ktr([{ name: "Original", type: "RowGenerator", limit: 1 }])}\n`;
+
+/** Opens orders.ktr, renames its step and saves it, then writes `later` and runs a file. */
+async function runAfterSaving(name: string, later: Record<string, string>) {
+  const folder = scratch({
+    "orders.ktr": orders,
+    "nightly.kjb": kjb([{ name: "Load", type: "TRANS", filename }]),
+    "new.job.yaml": `samovar: 1
+entries: [{ name: Start, type: start }, { name: Load, type: transformation, file: orders.ktr }]
+hops: [{ from: Start, to: Load }]`,
+  });
+  const { flow } = await loadFlow(join(folder, "orders.ktr"));
+  const files = { "orders.transform.yaml": formatFlow(flow).replaceAll("Original", "Edited"), ...later };
+  for (const [file, text] of Object.entries(files)) writeFileSync(join(folder, file), text);
+  const log: string[] = [];
+  const run = new Run(await loadFlow(join(folder, name)), { onLog: (line) => log.push(JSON.stringify(line)) });
+  return { state: (await run.finished).record.state, log: log.join("\n") };
+}
+
+const unrelated = "samovar: 1\nsteps: [{ name: Unrelated, type: generate-rows, count: 1 }]";
 
 test.for([
-  ["nightly.kjb", edited, { log: 1, entries: 2, beforeRun: 1 }],
-  ["nightly.job.yaml", edited, { log: 0, entries: 0, beforeRun: 0 }],
-  ["nightly.job.yaml", originals, { log: 0, entries: 0, beforeRun: 0 }],
-] as const)("%s warns only if it runs an original in place of saved edits (%#)", async ([name, files, wanted]) => {
-  const loaded = await loadFlow(join(scratch(files), name));
-  const count = (texts: string[]) => texts.filter((text) => text.includes("saved in orders.transform.yaml")).length;
-  const log: string[] = [];
-  const { record } = await new Run(loaded, { onLog: ({ message }) => log.push(message) }).finished;
-  expect(record.state, log.join("\n")).toBe("success");
-  const environment = createEnvironment(loaded);
-  const { problems } = await analyseFlow(loaded.flow, environment, () => Promise.reject(new Error("Not asked")));
-  expect({
-    log: count(log),
-    entries: count(problems.map(({ message }) => message)),
-    beforeRun: count(await unusedEditsBelow(loaded.flow, environment)),
-  }).toEqual(wanted);
+  ["a Kettle job runs the edits", "nightly.kjb", {}, /Edited/],
+  ["so does a Samovar job", "new.job.yaml", {}, /Edited/],
+  ["other line endings are no change", "nightly.kjb", { "orders.ktr": orders.replaceAll("\n", "\r\n") }, /Edited/],
+  [
+    "a flow that only has the same name is passed over",
+    "nightly.kjb",
+    { "orders.transform.yaml": unrelated },
+    /Original/,
+  ],
+  ["the original can be started by name", "orders.ktr", {}, /saved in orders.transform.yaml.*Original/s],
+] as const)("after a Kettle file is saved, %s", async ([, name, later, wanted]) => {
+  expect(await runAfterSaving(name, later)).toEqual({ state: "success", log: expect.stringMatching(wanted) });
+});
+
+test("neither runs if the original has changed since it was saved", async () => {
+  const { state, log } = await runAfterSaving("nightly.kjb", { "orders.ktr": orders.replace(">1<", ">2<") });
+  expect(state).toBe("failure");
+  expect(log).toContain("orders.ktr has changed since it was saved as orders.transform.yaml");
 });

@@ -1,7 +1,6 @@
 import type { Problem } from "../../../shared/analysis.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import { findName } from "../../../shared/names.ts";
-import { variablesIn } from "../../../shared/variables.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { connectionsOf } from "../../sdk/references.ts";
 
@@ -31,7 +30,7 @@ export async function unsetVariables(flows: Flow[], environment: Environment): P
     settings.includes(JSON.stringify(name)) || flows.slice(1).some(({ parameters }) => parameters[name]?.default);
   const unset = new Map<string, string>();
   for (const [user, value] of needs) {
-    for (const name of variablesIn(JSON.stringify(value ?? "")))
+    for (const name of environment.variablesBehind(JSON.stringify(value ?? "")))
       if (!environment.lookUp(name) && !mayBeGiven(name) && !unset.has(name)) unset.set(name, user);
   }
   return [...unset].map(([name, user]) => ({

@@ -5,7 +5,6 @@ import { loadDocument } from "../flows/load-flow.ts";
 import { flowsBelow } from "../../runtime/planning/flows-below.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
 import { discardCheckpoint } from "../../storage/checkpoints/unfinished-runs.ts";
-import { unusedEditsBelow } from "../flows/saved-forms.ts";
 import { findChild } from "../../storage/repositories/called-flow.ts";
 import { withPresentNames } from "../runs/unfinished-values.ts";
 
@@ -37,10 +36,6 @@ export const jobsApi: JobsApi = {
       .catch(() => []);
     return flows.map(({ file }) => file);
   },
-  unusedEdits: (document, inputs) =>
-    environmentOf(document, inputs)
-      .then((environment) => unusedEditsBelow(document.flow, environment))
-      .catch(() => []),
   async childFile(document, inputs, file) {
     const environment = await environmentOf(document, inputs);
     return findChild(environment, environment.expand(file));

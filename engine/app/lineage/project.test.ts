@@ -267,3 +267,14 @@ test("a run still counts when a step's settings are saved in another order, but 
   writeFiles(folder, flow("createTable: true, table: other"));
   expect(await isDated()).toBe(false);
 });
+
+test("a variable's value is followed to the variables that it names, unless one may be a secret", async () => {
+  const head = "conventions: { nestedVariables: replace }";
+  const folder = project({
+    "a.transform.yaml": chain([query("SELECT id FROM orders"), load("${TABLE}"), load("${OTHER}")], head),
+  }).folder;
+  const given = { TABLE: "sales_${DAY}", DAY: "31", OTHER: "x_${API_KEY}", API_KEY: "hush" };
+  const found = JSON.stringify(await projectLineage(openRepository(folder), { inputs: { variables: given } }));
+  expect(found).toContain("sales_31");
+  expect(found).not.toContain("hush");
+});

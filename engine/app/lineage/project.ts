@@ -63,7 +63,7 @@ export async function projectLineage(
     const isSame = (other: Environment) =>
       usual &&
       [...names, ...Object.keys(loaded.flow.parameters)].every(
-        (name) => other.lookUp(name)?.value === usual.lookUp(name)?.value,
+        (name) => other.filledValue(name) === usual.filledValue(name),
       );
     return called.get(loaded.file)?.some(isSame) ?? false;
   }

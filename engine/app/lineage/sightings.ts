@@ -1,7 +1,6 @@
 import { withoutQuery } from "../../../shared/addresses.ts";
 import type { Flow } from "../../../shared/flow.ts";
 import { byName } from "../../../shared/names.ts";
-import { variablesIn } from "../../../shared/variables.ts";
 import { redactWhole } from "../../base/secrets.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { storableFlow, storableInputs } from "../../sdk/environment/stored-inputs.ts";
@@ -10,13 +9,13 @@ import type { Sighting } from "../../storage/history/sightings.ts";
 import { keepSighting } from "../../storage/history/sightings.ts";
 
 /** A variable in quotes is a value, such as a day. Another may be part of a name. */
-function variablesOf({ steps, parameters }: Flow, { connections }: Environment, withQuoted: boolean): string[] {
-  const text = JSON.stringify([steps, connections], (_, value: unknown) =>
+function variablesOf({ steps, parameters }: Flow, environment: Environment, withQuoted: boolean): string[] {
+  const text = JSON.stringify([steps, environment.connections], (_, value: unknown) =>
     typeof value === "string" && !withQuoted ? value.replace(/'[^'\n]*'/g, "") : value,
   );
   // A job's parameters are those of the flows that it runs too.
   const handedOn = steps.some(({ type }) => /^(transformation|job|sub-transformation|run-flow)$/.test(type));
-  return [...variablesIn(text), ...(handedOn ? Object.keys(parameters) : [])];
+  return [...environment.variablesBehind(text), ...(handedOn ? Object.keys(parameters) : [])];
 }
 
 /** The values that the flow starts with. */

@@ -229,9 +229,13 @@ function fillerOf(flow: Flow, environment: Environment): (text: string) => strin
   let passwords: Set<string> | undefined;
   return (text) =>
     fillVariables(text, (name) => {
-      const value = environment.lookUp(name)?.value;
-      passwords ??= passwordVariables({ ...environment.data, variables: {}, flow });
-      return value === undefined || holdsSecret(name, value, passwords) ? undefined : value;
+      const mayBeSecret = (each: string) =>
+        holdsSecret(
+          each,
+          environment.lookUp(each)?.value ?? "",
+          (passwords ??= passwordVariables({ ...environment.data, variables: {}, flow })),
+        );
+      return environment.variablesBehind(`\${${name}}`).some(mayBeSecret) ? undefined : environment.filledValue(name);
     });
 }
 

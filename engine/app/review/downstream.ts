@@ -30,7 +30,7 @@ async function meaningsOf(draft: Draft): Promise<Map<string, unknown>> {
     const connections = (await connectionsOf({ ...flow, logging: undefined, steps: [step] })).map(
       ({ text }) => flow.connections?.[text],
     );
-    const values = variablesIn(JSON.stringify([rest, connections])).map((each) => environment.lookUp(each)?.value);
+    const values = variablesIn(JSON.stringify([rest, connections])).map((each) => environment.filledValue(each));
     return [name, [rest, connections, values, flow.conventions]] as const;
   };
   return new Map(await Promise.all(flow.steps.map(meaningOf)));

@@ -304,8 +304,8 @@ export class Run implements FlowRun {
     const parentFile = parent?.run.environment?.data.file;
     this.#endLineage = startLineage({ flow, environment, passwords, log: this.#log, parentFile }, this.record);
     if (!parent) await heedStrayParameters(this.#loaded, this.#options, environment, this.#log);
-    if (flow.imported)
-      await (await import("../flows/saved-forms.ts")).warnOfUnusedEdits(this.#loaded, environment, this.#log);
+    if (flow.imported && !parent)
+      await (await import("../flows/saved-forms.ts")).warnOfUnusedEdits(this.#loaded, this.#log);
     const { problems } = await loadPluginsToRun(project);
     if (!parent) for (const problem of problems) this.#log.warn(problem);
     return environment;

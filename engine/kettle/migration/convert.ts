@@ -12,6 +12,7 @@ import { formatFlow } from "../../storage/repositories/flow-file.ts";
 import type { Project } from "../../storage/repositories/project-file.ts";
 import { findProject, projectFolderOf, readProject } from "../../storage/repositories/project-file.ts";
 import { formatProject } from "../../storage/repositories/project-format.ts";
+import { convertedName, originalDigest } from "../../storage/repositories/saved-form.ts";
 import { testFileOf } from "../../storage/step-tests/test-file.ts";
 import { keepImportFindings } from "../../storage/user/import-reports.ts";
 import { makeFolder, pathWithin } from "../../base/system/paths.ts";
@@ -49,6 +50,8 @@ function placeFlows(opened: OpenedOriginal[], root: string, out: string) {
       ...each.flow.imported,
       from: way(each.original),
       folder: way(folder === undefined || folder === out ? dirname(each.original) : folder),
+      ...(file === convertedName(each.original) &&
+        existsSync(each.original) && { digest: originalDigest(readFileSync(each.original)) }),
     };
     return { ...each, file };
   });

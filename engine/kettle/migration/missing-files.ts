@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { isAddress } from "../../../shared/addresses.ts";
-import { variablesIn } from "../../../shared/variables.ts";
 import { isWithin } from "../../base/system/paths.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { findFlow } from "../../storage/repositories/called-flow.ts";
@@ -60,7 +59,8 @@ export function missingFiles(paths: NamedPath[], setByFlows: Set<string>) {
     const { file, flow } = environment.data;
     const isRead = control === "file" && (flow.kind === "transformation" || READING_ENTRIES.includes(type));
     const isOpen = (name: string) => setByFlows.has(name) || !environment.lookUp(name)?.value;
-    if (!(isRead || control === "flow") || filled.includes("${") || variablesIn(text).some(isOpen)) continue;
+    if (!(isRead || control === "flow") || filled.includes("${") || environment.variablesBehind(text).some(isOpen))
+      continue;
     const path = placeOf(filled, named);
     // A pattern may match nothing today, so only its folder is needed.
     const needed = path && /[*?]/.test(path) ? dirname(path.replace(/[*?].*/s, "_")) : path;

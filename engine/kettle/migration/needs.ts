@@ -5,7 +5,7 @@ import type { Lack, Needs } from "../../../shared/api/migration.ts";
 import type { Flow, Step } from "../../../shared/flow.ts";
 import type { SettingPath, SettingSchema } from "../../../shared/settings.ts";
 import { mapSettings } from "../../../shared/settings.ts";
-import { fillVariables, variablesIn } from "../../../shared/variables.ts";
+import { variablesIn } from "../../../shared/variables.ts";
 import { anyDatabaseSettings } from "../../connectors/databases/connections/connection-settings.ts";
 import { readPassword, variableAccounts } from "../../base/keychain.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
@@ -52,12 +52,8 @@ function attempt<Result>(look: () => Result): Result | undefined {
   }
 }
 
-/** The text with the variables that have a value filled in. */
-export const filledIn = (text: string, environment: Environment) =>
-  fillVariables(text, (name) => environment.lookUp(name)?.value);
-
 function foreignPath(text: string, control: string, environment: Environment, root: string) {
-  const filled = filledIn(text, environment);
+  const filled = environment.fill(text);
   const path = withoutFileScheme(filled).replace(/[^\\/]*\$\{.*$/s, "");
   const isFolder = control === "folder" || filled.includes("${");
   if (!isWindowsPath(path) && (!isAbsolute(path) || isWithin(root, path) || isWithin(tmpdir(), path))) return undefined;
@@ -120,14 +116,14 @@ export async function needsOf(flows: LoadedFlow[], root: string, nearby: Nearby)
       for (const [, name] of control === "script" ? text.matchAll(/setVariable\(\s*["']([^"']+)/g) : [])
         setByFlows.add(name);
       const used =
-        /^(script|expression)$/.test(control) || list === "reasons" ? [] : variablesIn(filledIn(text, environment));
+        /^(script|expression)$/.test(control) || list === "reasons" ? [] : variablesIn(environment.fill(text));
       for (const name of used) if (!environment.lookUp(name)) variables.note(name, file);
-      if (control === "connection" && used.length === 0 && !known.has(filledIn(text, environment).toLowerCase()))
+      if (control === "connection" && used.length === 0 && !known.has(environment.fill(text).toLowerCase()))
         connections.note(text, file);
       if (!/^(file|output-file|folder|flow)$/.test(control)) return;
       const foreign = foreignPath(text, control, environment, root);
       if (foreign) return void paths.push({ ...foreign, file });
-      localPaths.push({ text, filled: filledIn(text, environment), control, type, environment });
+      localPaths.push({ text, filled: environment.fill(text), control, type, environment });
       if (type === "set-variables" && control === "file" && !/^[\\/]{2}/.test(text)) {
         const read = attempt(() => readProperties(environment.path(environment.expand(text))));
         for (const name of Object.keys(read ?? {})) setByFlows.add(name);

@@ -10,7 +10,7 @@ import { meantFiles } from "../../storage/repositories/called-flow.ts";
 import { withoutFileScheme } from "../../sdk/environment/flow-paths.ts";
 import { pathWithin } from "../../base/system/paths.ts";
 import type { Nearby } from "./folders.ts";
-import { changeTexts, filledIn } from "./needs.ts";
+import { changeTexts } from "./needs.ts";
 
 /** Variables that say where a flow is. Any other may change from run to run, so a path with one is followed only then. */
 const isAboutPlace = (name: string) => name.startsWith("Internal.") || name === "PROJECT_HOME";
@@ -39,7 +39,7 @@ function linkOf(
   outputs: Map<string, string>,
   originals: Nearby,
 ): Link | undefined {
-  const filled = filledIn(text, environment);
+  const filled = environment.fill(text);
   if (!variablesIn(text).every(isAboutPlace) || filled.includes("${")) return undefined;
   const meant = meantFiles(environment, filled);
   const known = meant.find(({ file }) => outputs.has(file.toLowerCase()));

@@ -198,6 +198,14 @@ export class Environment {
     return fillVariables(text, (name) => this.filledValue(name));
   }
 
+  /** The variables that decide what some text becomes: those that it names, and any that their values bring in. */
+  variablesBehind(text: string): string[] {
+    const names = new Set(variablesIn(text));
+    if (this.conventions.nestedVariables === "replace")
+      for (const name of names) for (const inner of variablesIn(this.lookUp(name)?.value ?? "")) names.add(inner);
+    return [...names];
+  }
+
   /** Sets a variable here, and in the flows above this one as far as `scope`. */
   set(name: string, value: string, scope: VariableScope = "flow"): void {
     if (this.holdsPassword(name)) keepRecentSecret(value);

@@ -1,10 +1,10 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { flowSuffix } from "../../../shared/flow.ts";
 import { flowKindOf, isNativeFlow } from "../../../shared/flow-files.ts";
 import { findName, sameName } from "../../../shared/names.ts";
 import { openRepository } from "./open-repository.ts";
 import { projectFolderOf } from "./project-file.ts";
+import { convertedName, fileToRun } from "./saved-form.ts";
 import { isWithin, pathWithin, statOf } from "../../base/system/paths.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { originalOf, repositoryRootOf } from "../../sdk/environment/imported.ts";
@@ -23,11 +23,6 @@ function inAnyCase(path: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** What a Kettle or Hop file is called once it is converted. */
-export function convertedName(original: string, kind = flowKindOf(original)): string {
-  return kind && !isNativeFlow(original) ? original.replace(/\.\w+$/, flowSuffix[kind]) : original;
 }
 
 /** The files that an imported flow may mean by a path or a place in its repository, the likeliest first. */
@@ -73,10 +68,10 @@ export function findFlow(environment: Environment, text: string): string {
 }
 
 /**
- * The path for `loadFlow` of a flow that another one runs. A SQLite repository stands for the Samovar flows of the
- * folder that holds it, so a copy that was left there is never run in place of one that the repository has lost.
+ * A SQLite repository stands for the Samovar flows of the folder that holds it, so a copy that was left there is never
+ * run in place of one that the repository has lost.
  */
-export async function findChild(environment: Environment, text: string): Promise<string> {
+async function findNamed(environment: Environment, text: string): Promise<string> {
   const { folder, repository } = environment.data.project ?? {};
   if (!folder || !repository) return findFlow(environment, text);
   const { paths } = await openRepository(repository).list();
@@ -90,3 +85,7 @@ export async function findChild(environment: Environment, text: string): Promise
   const isOutside = !isWithin(folder, file) || !isNativeFlow(file) || isOfOtherProject;
   return isOutside && !paths.includes(path) ? file : join(repository, path);
 }
+
+/** The path for `loadFlow` of a flow that another one runs. */
+export const findChild = async (environment: Environment, text: string) =>
+  fileToRun(await findNamed(environment, text));

@@ -89,6 +89,7 @@ export const flowFileSchema = z.strictObject({
       folder: name.optional(),
       directory: name.optional(),
       passwords: z.array(name).optional(),
+      digest: name.optional(),
     })
     .optional(),
   connections: z.record(z.string(), free).optional(),

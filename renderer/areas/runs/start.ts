@@ -25,13 +25,6 @@ async function settleUnsavedChildren(document: FlowDocument, inputs: RunInputs):
   return true;
 }
 
-/** A Kettle or Hop file runs other originals, and not what was saved beside them. Gives whether the run is to go ahead. */
-async function settleUnusedEdits(document: FlowDocument, inputs: RunInputs): Promise<boolean> {
-  const notes = await host.unusedEdits(document, inputs);
-  if (notes.length === 0) return true;
-  return (await ask("Run without your edits?", `${notes.join(". ")}.`, ["Run without them"])) !== undefined;
-}
-
 /** How a job is to start, and with what. One that has an unfinished run asks, and Cancel gives nothing. */
 async function chooseStart(
   document: FlowDocument,
@@ -66,7 +59,6 @@ export const startRun = (options: StartOptions = {}) =>
   launch(async (document, inputs) => {
     if (!(await settleStrayValues(document, inputs))) return undefined;
     if (!(await settleUnsavedChildren(document, inputs))) return undefined;
-    if (!(await settleUnusedEdits(document, inputs))) return undefined;
     const isDecided = options.fromStart || options.resume || options.fromEntry !== undefined;
     const mayResume = document.flow.kind === "job" && !isDecided;
     const chosen = mayResume ? await chooseStart(document, inputs) : { inputs, start: {} };
