@@ -24,6 +24,7 @@ test("a dirty file is loaded whole, each row once, by a remedy, an edit and retr
     /day is not in the calendar\s*1/,
   ]);
   await expect(failing).toHaveText(["1.204,50", "7,25"]);
+  await expect(panel.getByRole("columnheader", { name: "price" })).toHaveText("price decimal");
   await failing.last().click();
   await expect(panel.getByLabel("Its line in the file")).toHaveText('4,2024-01-08,"7,25"');
 

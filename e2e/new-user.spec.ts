@@ -43,6 +43,22 @@ function keyboardOf(page) {
   return keys;
 }
 
+/** Keeps the window's calls from the host until the function that it gives is called. */
+async function holdCalls(page) {
+  const held = await page.evaluateHandle(() => {
+    const { send } = WebSocket.prototype;
+    const calls = [];
+    WebSocket.prototype.send = function (message) {
+      calls.push(() => send.call(this, message));
+    };
+    return () => {
+      WebSocket.prototype.send = send;
+      for (const call of calls) call();
+    };
+  });
+  return () => held.evaluate((release) => release());
+}
+
 test("by keyboard alone, a messy file is cleaned, looked up and totalled", async ({ page, designer }) => {
   const keys = keyboardOf(page);
   await designer.open({ "sales.csv": messy, "shops.csv": "id,region\n1,North\n2,South\n3,South\n" });
@@ -72,11 +88,31 @@ test("by keyboard alone, a messy file is cleaned, looked up and totalled", async
   await keys.reach("Aggregates 1: Function");
   await page.keyboard.type("Sum");
   await keys.choose("Am", "Aggregates 1: Of field");
+
+  // Naming a field takes the host's help, and the next keys do not wait for that.
+  await page.getByLabel("Aggregates 1: Name").fill("sum");
+  const release = await holdCalls(page);
+  await page.keyboard.press("Tab");
+  for (const [shortcut, label] of [
+    ["Alt+c", "Canvas"],
+    ["Alt+s", "Step name"],
+    ["Control+e", "Group by 1"],
+    ["Control+k", "Search commands, flows and steps"],
+  ]) {
+    await page.keyboard.press(shortcut);
+    expect(await page.evaluate(() => (document.activeElement.labels?.[0] ?? {}).textContent ?? document.activeElement.ariaLabel)).toContain(label);
+  }
+  designer.write({ "later.transform.yaml": "samovar: 1\nsteps: []\n" });
+  await page.keyboard.type("Open later");
+  await release();
+  await page.getByRole("option", { name: "Open later" }).waitFor();
+  await page.keyboard.press("Escape");
+
   await keys.addStep("Text file output");
   await keys.fill("File", "totals.csv");
   await page.keyboard.press("F9");
   await expect(page.getByRole("status")).toContainText("Finished");
-  expect(designer.read("totals.csv")).toMatch(/^region,total\r?\nNorth,1204\.50?\r?\nSouth,17\.25\r?\n$/);
+  expect(designer.read("totals.csv")).toMatch(/^region,sum\r?\nNorth,1204\.50?\r?\nSouth,17\.25\r?\n$/);
 });
 
 test("a query is upserted into another table, and a rejected row is mended", async ({ page, designer }) => {

@@ -1,7 +1,9 @@
+import { flushSync } from "react-dom";
 import { flowLabel } from "../../shared/flow-files.ts";
 import { placingBySelection, stepTypeChoices } from "../areas/canvas/adding.tsx";
 import { stepChoices } from "../areas/canvas/finding.tsx";
 import { focusCanvas } from "../areas/canvas/view.ts";
+import type { Choice } from "../controls/commands/picker.tsx";
 import { pick } from "../controls/commands/picker.tsx";
 import { allCommands, isEnabled, menuItemOf, registerCommands, runCommand } from "../controls/commands/registry.ts";
 import { gridActions } from "../controls/grid/palette-actions.ts";
@@ -21,7 +23,7 @@ import {
 } from "../state/window/layout.ts";
 import { setPreferences } from "../state/window/preferences.ts";
 
-function searchEverything(): Promise<void> {
+function everything(): Choice[] {
   const commands = allCommands()
     .filter((command) => isEnabled(command) && command.id !== "view.search")
     .map((command) => ({
@@ -38,21 +40,18 @@ function searchEverything(): Promise<void> {
     run: () => openFlow(file),
   }));
   const adding = activeDocument() ? stepTypeChoices(placingBySelection()) : [];
-  return pick({
-    label: "Search commands, flows and steps",
-    items: [
+  return [
       ...commands,
       ...flows,
       ...stepChoices().map((choice) => ({ ...choice, ownName: choice.label, label: `Go to ${choice.label}` })),
       ...adding.map((choice) => ({ ...choice, ownName: choice.label, label: `Add ${choice.label}` })),
       ...gridActions().map(({ icon = "table-2", ...action }) => ({ ...action, icon: <Icon name={icon} /> })),
-    ],
-  });
+  ];
 }
 
 function focusSettings(): void {
-  useLayout.setState({ right: true });
-  requestAnimationFrame(() => document.querySelector<HTMLElement>(".pane-right :is(input, select, button)")?.focus());
+  flushSync(() => useLayout.setState({ right: true }));
+  document.querySelector<HTMLElement>(".pane-right :is(input, select, button)")?.focus();
 }
 
 const view = (section: string) => ({ menu: "View", section }) as const;
@@ -63,7 +62,7 @@ registerCommands([
     id: "view.search",
     title: "Search or run a command",
     shortcut: ["Mod+K", "Mod+Shift+P"],
-    run: searchEverything,
+    movesFocus: true, run: () => pick({ label: "Search commands, flows and steps", items: everything }),
   },
   ...bottomTabs.map((name, index) => ({
     ...view("results"),
@@ -104,8 +103,8 @@ registerCommands([
     enabled: hasFlow,
     run: () => toggleSide("right"),
   },
-  { id: "view.focus-canvas", title: "Go to the canvas", shortcut: "Alt+C", enabled: hasFlow, run: focusCanvas },
-  { id: "view.focus-settings", title: "Go to the settings", shortcut: "Alt+S", enabled: hasFlow, run: focusSettings },
+  { id: "view.focus-canvas", title: "Go to the canvas", shortcut: "Alt+C", enabled: hasFlow, movesFocus: true, run: focusCanvas },
+  { id: "view.focus-settings", title: "Go to the settings", shortcut: "Alt+S", enabled: hasFlow, movesFocus: true, run: focusSettings },
   { ...view("theme"), id: "view.light", title: "Light theme", run: () => setPreferences({ theme: "light" }) },
   { ...view("theme"), id: "view.dark", title: "Dark theme", run: () => setPreferences({ theme: "dark" }) },
   {

@@ -9,6 +9,8 @@ export const PAGE_ROWS = 64;
 
 export interface GridField extends Field {
   mark?: "added" | "changed" | "removed" | "not run";
+  /** Of text that a step was to read as another type. Its column is headed and aligned as that type. */
+  readAs?: Field["type"];
 }
 
 export interface GridRow {

@@ -101,7 +101,7 @@ export const graphCommands: Command[] = [
     title: "Add a step…",
     context: ["canvas"],
     enabled: hasFlow,
-    run: () => quickAdd(placingNow()),
+    movesFocus: true, run: () => quickAdd(placingNow()),
   },
   {
     ...adding,
@@ -110,7 +110,7 @@ export const graphCommands: Command[] = [
     shortcut: "Shift+Enter",
     context: ["step"],
     enabled: () => stepCount() === 1,
-    run: () => quickAdd(placingBySelection()),
+    movesFocus: true, run: () => quickAdd(placingBySelection()),
   },
   {
     ...adding,
@@ -119,7 +119,7 @@ export const graphCommands: Command[] = [
     shortcut: "Shift+Enter",
     context: ["hop"],
     enabled: () => selectedHops().length === 1,
-    run: () => quickAdd(placingBySelection()),
+    movesFocus: true, run: () => quickAdd(placingBySelection()),
   },
   {
     ...adding,
@@ -128,7 +128,7 @@ export const graphCommands: Command[] = [
     shortcut: "Alt+H",
     context: ["step"],
     enabled: () => stepCount() === 1,
-    run: connectTo,
+    movesFocus: true, run: connectTo,
   },
   { ...adding, id: "flow.add-note", title: "Add a note", context: ["canvas"], enabled: hasFlow, run: addNote },
   {

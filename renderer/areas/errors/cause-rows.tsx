@@ -1,6 +1,9 @@
-import { useCallback, useState } from "react";
-import type { GridRow } from "../../../shared/api/preview.ts";
+import { useCallback, useMemo, useState } from "react";
+import type { StepAnalysis } from "../../../shared/analysis.ts";
+import type { GridField, GridRow } from "../../../shared/api/preview.ts";
+import type { Field } from "../../../shared/fields.ts";
 import { findField } from "../../../shared/fields.ts";
+import { MAIN } from "../../../shared/flow.ts";
 import type { OpenCause, RejectedRow } from "../../../shared/rejects.ts";
 import { describeOrigin, describeRowState } from "../../../shared/rejects.ts";
 import { describeFailure } from "../../../shared/run.ts";
@@ -8,6 +11,7 @@ import { formatCount } from "../../../shared/run-words.ts";
 import { Grid } from "../../controls/grid/grid.tsx";
 import { showTrace } from "../trace/trace-dialog.tsx";
 import { host } from "../../host.ts";
+import { useAnalysis } from "../../state/design/analysis.ts";
 import { saveAsTest } from "../tests/record-test.ts";
 import { Badge, Button, IconButton, toastError } from "../../controls/basics/index.ts";
 import { useAnswer } from "../../controls/basics/use-answer.ts";
@@ -23,6 +27,13 @@ function gridRow(row: RejectedRow, { fields, retrying }: OpenCause): GridRow {
     source: [describeOrigin(row), ...notes].filter(Boolean).join(" · "),
     marked: failed.filter((column) => !row.edited.includes(column)),
   };
+}
+
+/** A reader keeps the values of a rejected row as they were written, which is as text. */
+function withReadTypes(fields: Field[], step?: StepAnalysis): GridField[] {
+  const incoming = step?.inputFields[MAIN] ?? [];
+  const read = (step?.outputFields[MAIN] ?? []).filter(({ name }) => findField(incoming, name) < 0);
+  return fields.map((field) => (field.type === "text" ? { ...field, readAs: read[findField(read, field.name)]?.type } : field));
 }
 
 /** Where a row came from, all that is wrong with it, and its own line in the file. */
@@ -82,6 +93,8 @@ interface CauseRowsProps {
 export function CauseRows({ cause, step, editable }: CauseRowsProps) {
   const [index, setIndex] = useState(0);
   const { run, id, fields, rows } = cause;
+  const analysis = useAnalysis()?.steps[step ?? cause.step];
+  const columns = useMemo(() => withReadTypes(fields, analysis), [fields, analysis]);
   const fetchRows = useCallback(
     async (start: number, count: number) =>
       (await host.rejectedRows(run, id, start, count)).map((row) => gridRow(row, cause)),
@@ -98,7 +111,7 @@ export function CauseRows({ cause, step, editable }: CauseRowsProps) {
     <>
       <Grid
         label="Rejected rows"
-        fields={fields}
+        fields={columns}
         rowCount={rows}
         fetchRows={fetchRows}
         showSource

@@ -24,7 +24,7 @@ registerCommands([
     context: ["step"],
     section,
     enabled: () => currentSelection().steps.length === 1,
-    run: () => revealSetting(currentSelection().steps[0]),
+    movesFocus: true, run: () => revealSetting(currentSelection().steps[0]),
   },
   {
     id: "data.show",
@@ -49,7 +49,7 @@ registerCommands([
     context: ["canvas"],
     section,
     enabled: hasFlow,
-    run: () => revealSetting(undefined),
+    movesFocus: true, run: () => revealSetting(undefined),
   },
   {
     id: "run.options",
@@ -57,7 +57,7 @@ registerCommands([
     shortcut: "Alt+F9",
     menu: "Run",
     enabled: hasFlow,
-    run: () => openDialog({ kind: "run" }),
+    movesFocus: true, run: () => openDialog({ kind: "run" }),
   },
   {
     id: "project.environments",

@@ -1,4 +1,5 @@
 import { Chart } from "chart.js";
+import { flushSync } from "react-dom";
 import { toast } from "../../controls/basics/index.ts";
 import { registerCommands } from "../../controls/commands/registry.ts";
 import { host } from "../../host.ts";
@@ -39,10 +40,12 @@ async function saveChart(): Promise<void> {
 /** From another tab, what is open already is shown and not closed. */
 function inDataTab(part: "profiling" | "charting", toggle: () => void) {
   const { bottom, bottomTab } = useLayout.getState();
+  flushSync(() => {
   if (!useProfile.getState()[part] || (bottom && bottomTab === "Data")) toggle();
   showBottomTab("Data");
+  });
   // The grid's headings lie between, with several stops of Tab each.
-  requestAnimationFrame(() => document.querySelector<HTMLElement>(":is(.profile, .chart-view) select")?.focus());
+  document.querySelector<HTMLElement>(":is(.profile, .chart-view) select")?.focus();
 }
 
 const ofRows = { menu: "View", section: "rows", enabled: () => usePreview.getState().subject !== undefined } as const;

@@ -102,6 +102,6 @@ registerCommands([
     section: "find",
     shortcut: "Mod+Shift+F",
     enabled: hasProject,
-    run: searchInFlows,
+    movesFocus: true, run: searchInFlows,
   },
 ]);

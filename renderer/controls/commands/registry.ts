@@ -23,6 +23,8 @@ export interface Command {
   context?: ContextTarget[];
   /** Menus keep the commands of a section together. */
   section?: string;
+  /** The next keys are meant for where it puts the focus, so it does not wait for edits that are under way. */
+  movesFocus?: boolean;
   enabled?(): boolean;
   run(): unknown;
 }
@@ -39,12 +41,26 @@ export const isEnabled = (command: Command) => command.enabled?.() ?? true;
 
 export const shortcutsOf = (command: Command) => [command.shortcut ?? []].flat();
 
+/** What is typed before the focus has moved, as while a dialog loads, must not go into the box that it is leaving. */
+function refuseTypingWhile(move: () => Promise<unknown>): void {
+  const box = document.activeElement;
+  const refusing = new AbortController();
+  const { signal } = refusing;
+  box?.addEventListener("beforeinput", (event) => event.preventDefault(), { signal });
+  box?.addEventListener("blur", () => refusing.abort(), { signal });
+  void move().then(() => refusing.abort());
+}
+
 /** Does nothing while the command is disabled. It waits for edits that are under way. A failure is shown to the user. */
 export function runCommand(id: string): void {
-  const edits = pendingEdits();
-  if (edits) return void edits.then(() => runCommand(id));
   const command = commands.get(id);
-  if (command && isEnabled(command)) (async () => command.run())().catch(toastError);
+  if (!command) return;
+  const edits = !command.movesFocus && pendingEdits();
+  if (edits) return void edits.then(() => runCommand(id));
+  if (!isEnabled(command)) return;
+  const run = () => (async () => command.run())().catch(toastError);
+  if (command.movesFocus) refuseTypingWhile(run);
+  else void run();
 }
 
 function inSections(chosen: Command[]): Command[] {

@@ -45,7 +45,7 @@ export function listenForShortcuts(): void {
       if (command) runCommand(command.id);
     };
     // An edit that is under way may enable the command.
-    const edits = pendingEdits();
+    const edits = !matching.some(({ movesFocus }) => movesFocus) && pendingEdits();
     if (edits) void edits.then(run);
     else run();
   });

@@ -1,4 +1,4 @@
-import { lazy, Suspense } from "react";
+import { lazy, Suspense, useState } from "react";
 import type { Problem } from "../../../shared/analysis.ts";
 import type { SqlHighlighting } from "../../../shared/connection.ts";
 import type { Language, Vocabulary } from "./code-languages.ts";
@@ -22,14 +22,16 @@ export interface CodeEditorProps {
 const CodeMirror = lazy(() => import("./code-mirror.tsx"));
 
 export function CodeEditor(props: CodeEditorProps) {
+  // Its stand-in takes the focus and hands it on, so that Tab does not pass over an editor that is still loading.
+  const [isAwaited, setAwaited] = useState(false);
   const meanwhile = (
     <div className="code-editor" data-language={props.language}>
-      <pre>{props.value}</pre>
+      <pre tabIndex={0} onFocus={() => setAwaited(true)} onBlur={() => setAwaited(false)}>{props.value}</pre>
     </div>
   );
   return (
     <Suspense fallback={meanwhile}>
-      <CodeMirror {...props} />
+      <CodeMirror {...props} autoFocus={props.autoFocus || isAwaited} />
     </Suspense>
   );
 }

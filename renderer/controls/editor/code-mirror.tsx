@@ -20,6 +20,7 @@ export default function CodeMirror(props: CodeEditorProps) {
   const { label, language, dialect, value, problems, placeholder = "", numbered, autoFocus } = props;
   const readOnly = !props.onChange;
   const parent = useRef<HTMLDivElement>(null);
+  const takesFocus = useRef(autoFocus);
   const [view, setView] = useState<EditorView>();
   const latest = useEffectEvent(() => props);
 
@@ -47,16 +48,18 @@ export default function CodeMirror(props: CodeEditorProps) {
         }),
       ],
     });
-    if (autoFocus) made.focus();
+    if (takesFocus.current) made.focus();
+    takesFocus.current = false;
     setView(made);
     // A dialog would take the Escape that is meant for the list of completions.
     const escape = (event: KeyboardEvent) => event.key === "Escape" && closeCompletion(made) && event.preventDefault();
     window.addEventListener("keydown", escape, true);
     return () => {
       window.removeEventListener("keydown", escape, true);
+      takesFocus.current = made.dom.contains(document.activeElement);
       made.destroy();
     };
-  }, [label, language, dialect, placeholder, numbered, readOnly, autoFocus]);
+  }, [label, language, dialect, placeholder, numbered, readOnly]);
 
   useEffect(() => {
     const wanted = latest().value;

@@ -34,8 +34,8 @@ export function useColumnLayout(
   const gutter = showSource ? Math.max(USUAL, known?.source ?? 0) : textWidth([rowCount.toLocaleString("en")]);
   const starts = useMemo(() => {
     let end = gutter;
-    const ends = fields.map(({ name, type, mark }, column) => {
-      const heading = textWidth([`${name} ${shortTypes[type]}${mark ? ` ${mark}` : ""}`]) + BUTTONS;
+    const ends = fields.map(({ name, type, readAs = type, mark }, column) => {
+      const heading = textWidth([`${name} ${shortTypes[readAs]}${mark ? ` ${mark}` : ""}`]) + BUTTONS;
       return (end += dragged.get(name) ?? Math.max(USUAL, heading, known?.widths[column] ?? 0));
     });
     return [gutter, ...ends];

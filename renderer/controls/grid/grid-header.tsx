@@ -84,7 +84,7 @@ export function GridHeader(props: HeaderProps) {
             onContextMenu={menus && ((event) => choice.openAtHeading(event, column))}
             className="grid-heading"
             data-mark={field.mark}
-            data-numeric={isNumeric(field.type) || undefined}
+            data-numeric={isNumeric(field.readAs ?? field.type) || undefined}
             style={layout.place(column)}
           >
             <div className="grid-title">
@@ -96,7 +96,7 @@ export function GridHeader(props: HeaderProps) {
                   if (!choice.choose(event, column)) onSelectField?.(field);
                 }}
               >
-                <b>{field.name}</b> <small>{shortTypes[field.type]}</small>
+                <b>{field.name}</b> <small>{shortTypes[field.readAs ?? field.type]}</small>
                 {field.mark && <small className="grid-mark"> {field.mark}</small>}
               </button>
               {onSort && (

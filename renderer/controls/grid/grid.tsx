@@ -1,4 +1,5 @@
 import type { MouseEvent, PointerEvent } from "react";
+import { flushSync } from "react-dom";
 import { useId, useRef, useState } from "react";
 import type { JsonValue } from "../../../shared/fields.ts";
 import { toastError } from "../basics/toast.tsx";
@@ -90,8 +91,8 @@ export function Grid(props: GridProps) {
           provisional={opened.provisional}
           onSave={opened.editable && onEdit ? (text) => onEdit(...opened.cell, text) : undefined}
           onClose={() => {
-            setOpened(undefined);
-            requestAnimationFrame(() => scroller.current?.focus());
+            flushSync(() => setOpened(undefined));
+            scroller.current?.focus();
           }}
         />
       )}
