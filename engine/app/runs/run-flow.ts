@@ -1,12 +1,9 @@
 import { resolve } from "node:path";
-import type { Finding } from "../../../shared/checks.ts";
-import { withLaterChecks } from "../../../shared/checks.ts";
 import { snapshotOf } from "../../../shared/performance.ts";
 import type { Fate } from "../../../shared/rejects.ts";
 import type { LogLine, RowSource, RunResult } from "../../../shared/run.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
-import { verdictOf } from "../../../shared/verdict.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { Logger } from "../../base/logger.ts";
 import { redact } from "../../base/secrets.ts";
@@ -20,10 +17,9 @@ import type { Outcome } from "../../runtime/transformations/transformation.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
-import { storableFlow, storableInputs, storableValues } from "../../sdk/environment/stored-inputs.ts";
+import { storableFlow, storableValues } from "../../sdk/environment/stored-inputs.ts";
 import type { Advice } from "../../sdk/step.ts";
 import { newRunId } from "../../storage/history/folder.ts";
-import { Progress } from "../../storage/history/progress.ts";
 import type { RunWriter } from "../../storage/history/run-store.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { identifyFlow } from "../../storage/identity/flow-identity.ts";
@@ -34,12 +30,11 @@ import { startFlowLogging } from "./flow-logging.ts";
 import { ReturnedLog } from "./returned-log.ts";
 import { logEnding, withPlaceInFile } from "./run-messages.ts";
 import { heedStrayParameters } from "./stray-parameters.ts";
-import { UsageMeter } from "./usage-meter.ts";
+import { LiveRecord } from "./live-record.ts";
 import { hidePasswords } from "./run-passwords.ts";
 import { sourceMarkOf } from "../rejects/source-mark.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import type { UsedFiles } from "../../runtime/transformations/file-use.ts";
-import { describeChanges, wouldDouble } from "../../sdk/environment/commits.ts";
 import { monitorTaps } from "./run-monitors.ts";
 import { RunRejects } from "./run-rejects.ts";
 import { startLineage } from "./run-lineage.ts";
@@ -58,8 +53,7 @@ export class Run implements FlowRun {
   readonly #loaded: OpenedFlow;
   readonly #options: RunOptions;
   readonly #record: RunRecord;
-  readonly #progress = new Progress();
-  readonly #meter = new UsageMeter();
+  readonly #live: LiveRecord;
   readonly #abort = new AbortController();
   readonly #returnedLog = new ReturnedLog();
   readonly #monitored = new Map<string, RunResult["monitored"][string]>();
@@ -81,27 +75,12 @@ export class Run implements FlowRun {
     const flowId = this.flowIds.get(file) ?? identifyFlow(file).id;
     this.flowIds.set(file, flowId);
     this.id = parent ? `${parent.id}.${parent.addChild()}` : (options.id ?? newRunId(flowId));
-    this.#record = {
-      id: this.id,
-      kind: flow.kind,
-      name: flow.name,
-      flowId,
-      file,
-      entry: options.parent?.entry,
-      resultRow: options.parent?.resultRow,
-      values: { environment: options.environment ?? loaded.project?.settings.environment },
-      retryOf: options.retryOf,
-      fromEntry: options.fromEntry,
-      state: "running",
-      startedAt: Date.now(),
-      elapsed: 0,
-      committed: false,
-      rejectedRows: 0,
-      setAside: 0,
-      logLines: 0,
-      metrics: [],
-      advice: [],
-    };
+    this.#live = new LiveRecord({ id: this.id, flowId }, loaded, options, () => ({
+      runnable: this.#runnable,
+      environment: this.environment,
+      snapshots: this.#writer?.snapshots,
+    }));
+    this.#record = this.#live.noted;
     this.runLog = new RunLog({
       run: this.id,
       flow: flow.name,
@@ -122,13 +101,7 @@ export class Run implements FlowRun {
 
   /** The run as it stands now. */
   get record(): RunRecord {
-    const metrics = this.#runnable?.metrics() ?? [];
-    const record = { ...this.#record, metrics, visits: this.#runnable?.visits, elapsed: this.#progress.elapsed };
-    const progress = this.#progress.estimate(metrics, this.#sources);
-    const verdict = verdictOf(record, this.#writer?.snapshots ?? []);
-    const searches = [...(this.environment?.ownRun?.searches ?? [])];
-    const listedFiles = searches.length > 0 ? searches.reduce((sum, { seen }) => sum + seen, 0) : undefined;
-    return { ...record, ...this.#commitsSoFar(), progress, listedFiles, verdict, usage: this.#meter.usage };
+    return this.#live.read();
   }
 
   stop(): void {
@@ -149,8 +122,7 @@ export class Run implements FlowRun {
   /** Stops or restarts the run's clock, for what pauses by itself. */
   showPaused(paused: boolean): void {
     if (!isActive(this.#record)) return;
-    this.#record.state = paused ? "paused" : "running";
-    this.#progress.running = !paused;
+    this.#live.notePaused(paused);
     this.#writer?.update(this.record);
     this.#options.onProgress?.(this.record);
   }
@@ -168,17 +140,7 @@ export class Run implements FlowRun {
     this.#writer?.childEnded(record);
     if (this.#options.parent) this.files.add(files);
     if (this.#record.kind === "job") this.#rejects.forgetEarlierAttempt(record);
-    const place = record.resultRow === undefined ? record.entry : `${record.entry} (row ${record.resultRow})`;
-    const checks = record.checks?.map((check) => ({ ...check, step: `${place} › ${check.step}` }));
-    if (checks) this.#record.checks = withLaterChecks(this.#record, checks);
-  }
-
-  /** So that whoever has to end the run by force can say what it leaves. */
-  #commitsSoFar(): Pick<RunRecord, "kept" | "committing"> {
-    const commits = this.environment?.commits;
-    if (!commits || this.#record.state === "success") return {};
-    const committing = isActive(this.#record) ? describeChanges(commits.inDoubt) : undefined;
-    return { kept: describeChanges(commits.kept), committing };
+    this.#live.noteChild(record);
   }
 
   /** The first commit is told at once. Later ones, of which there may be very many, go with the progress. */
@@ -218,7 +180,7 @@ export class Run implements FlowRun {
       this.#log.warn(messageOf(error)),
     );
     await this.#noteFiles(outcome);
-    this.#noteOutcome(outcome, passwords);
+    this.#live.noteOutcome(outcome, passwords);
     logEnding(this.record, this.#log, this.#runnable?.resumed?.skipped);
     await this.#logging.tables?.end(this.record);
 
@@ -329,7 +291,7 @@ export class Run implements FlowRun {
       setAside: (step, rejection, fields) => this.#rejects.keep(step, rejection, fields, "set-aside"),
       failedRows: (step, rejection, fields, fate) => this.#rejects.keep(step, rejection, fields, fate),
       beforeCommit: () => (this.#record.setAside > 0 ? this.#writer?.secureRows(this.record) : undefined),
-      checked: (step, findings) => this.#checked(step, findings),
+      checked: (step, findings) => this.#live.noteChecks(findings.map((finding) => ({ step, ...finding }))),
       advise: (step, advice) => this.#advise(step, advice),
       intervened: (intervention) => void (this.#record.interventions ??= []).push(intervention),
     };
@@ -346,11 +308,6 @@ export class Run implements FlowRun {
     if (!this.#isRecorded) this.#writer?.log(line);
     if (returnLog) this.#returnedLog.add(line);
     onLog?.(line);
-  }
-
-  #checked(step: string, findings: Finding[]): void {
-    const checks = findings.map((finding) => ({ step, ...finding }));
-    this.#record.checks = withLaterChecks(this.#record, checks);
   }
 
   #advise(step: string, { message, sql }: Advice): void {
@@ -380,24 +337,6 @@ export class Run implements FlowRun {
     if (!this.#options.parent || !started) return;
     this.files.addSources(this.#sources);
     if (kind === "transformation") await this.files.addNamed(this.#loaded.flow, this.environment!);
-  }
-
-  #noteOutcome({ status, error, committed, unknownCommit }: Outcome, passwords: Set<string>): void {
-    const { values = {} } = this.#record;
-    // The run may have found out meanwhile that one of them is a password.
-    const { parameters, arguments: given, environment } = storableInputs(values, passwords);
-    this.#progress.running = false;
-    this.#meter.stop();
-    Object.assign(this.#record, {
-      state: status,
-      error,
-      committed,
-      resumedFrom: this.#runnable?.resumed?.firstRun,
-      // Stop closes a connection without waiting for the answer to a statement that commits by itself.
-      unknownCommit: unknownCommit ?? describeChanges(wouldDouble(this.environment?.commits.inDoubt ?? [])),
-      values: { parameters, arguments: given, environment },
-      inputs: storableInputs({ ...this.#options, environment }, passwords),
-    });
   }
 }
 
