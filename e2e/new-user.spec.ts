@@ -100,10 +100,11 @@ test("by keyboard alone, a messy file is cleaned, looked up and totalled", async
     ["Control+k", "Search commands, flows and steps"],
   ]) {
     await page.keyboard.press(shortcut);
-    expect(await page.evaluate(() => (document.activeElement.labels?.[0] ?? {}).textContent ?? document.activeElement.ariaLabel)).toContain(label);
+    const focused = await page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.placeholder);
+    expect(focused).toContain(label);
   }
-  designer.write({ "later.transform.yaml": "samovar: 1\nsteps: []\n" });
   await page.keyboard.type("Open later");
+  designer.write({ "later.transform.yaml": "samovar: 1\nsteps: []\n" });
   await release();
   await page.getByRole("option", { name: "Open later" }).waitFor();
   await page.keyboard.press("Escape");
@@ -159,7 +160,7 @@ test("a job is drawn with a failure branch, and its settings and parameters are 
   await box("Files or folders 1").fill("${IN}");
   await button(page, "Advanced").click();
   await box("Attempts").fill("2");
-  await box("Seconds between").fill("0");
+  await box("Wait (s)").fill("0");
   await button(page, "Success").click();
   await designer.step("Files exist").click();
   await page.getByRole("searchbox", { name: "Find a step" }).fill("Write file");

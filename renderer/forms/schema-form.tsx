@@ -118,13 +118,14 @@ export function SchemaForm({ schema, value, onChange, children, advanced, ...sur
   const folded = properties.filter((property) => property.schema.advanced);
   const troubled = folded.some(({ key }) => form.problems?.some(({ setting }) => setting?.[0] === key));
   if (troubled && open === undefined) setOpen(true);
+  const hasFolded = folded.some((property) => applies(property, schema, value));
   const changed = folded.filter(({ key, schema: part }) => isSet(value[key], part)).length;
   return (
     <FormContext value={form}>
       <div className="form">
         <Group schema={schema} path={[]} value={value} only={usual} />
         {children}
-        {(advanced || folded.some((property) => applies(property, schema, value))) && (
+        {(advanced || hasFolded) && (
           <Fold
             title="Advanced"
             summary={[changed > 0 && `${changed} set`, advanced?.summary].filter(Boolean).join(" · ")}
@@ -132,6 +133,7 @@ export function SchemaForm({ schema, value, onChange, children, advanced, ...sur
             onToggle={setOpen}
           >
             <Group schema={schema} path={[]} value={value} only={folded} />
+            {advanced && hasFolded && <hr />}
             {advanced?.content}
           </Fold>
         )}

@@ -10,7 +10,7 @@ import { gridActions } from "../controls/grid/palette-actions.ts";
 import { openFlow } from "../state/flows/opening.ts";
 import { activeDocument, hasFlow, useTabs } from "../state/flows/tabs.ts";
 import { FlowIcon } from "../controls/basics/flow-icon.tsx";
-import { currentProject } from "../state/project/project.ts";
+import { currentProject, refreshProject } from "../state/project/project.ts";
 import { Icon } from "../controls/basics/index.ts";
 import {
   bottomTabs,
@@ -41,13 +41,17 @@ function everything(): Choice[] {
   }));
   const adding = activeDocument() ? stepTypeChoices(placingBySelection()) : [];
   return [
-      ...commands,
-      ...flows,
-      ...stepChoices().map((choice) => ({ ...choice, ownName: choice.label, label: `Go to ${choice.label}` })),
-      ...adding.map((choice) => ({ ...choice, ownName: choice.label, label: `Add ${choice.label}` })),
-      ...gridActions().map(({ icon = "table-2", ...action }) => ({ ...action, icon: <Icon name={icon} /> })),
+    ...commands,
+    ...flows,
+    ...stepChoices().map((choice) => ({ ...choice, ownName: choice.label, label: `Go to ${choice.label}` })),
+    ...adding.map((choice) => ({ ...choice, ownName: choice.label, label: `Add ${choice.label}` })),
+    ...gridActions().map(({ icon = "table-2", ...action }) => ({ ...action, icon: <Icon name={icon} /> })),
   ];
 }
+
+/** The project is read again meanwhile, as another program may have added a flow. */
+const searchEverything = () =>
+  Promise.all([pick({ label: "Search commands, flows and steps", items: everything }), refreshProject()]);
 
 function focusSettings(): void {
   flushSync(() => useLayout.setState({ right: true }));
@@ -62,7 +66,8 @@ registerCommands([
     id: "view.search",
     title: "Search or run a command",
     shortcut: ["Mod+K", "Mod+Shift+P"],
-    movesFocus: true, run: () => pick({ label: "Search commands, flows and steps", items: everything }),
+    movesFocus: true,
+    run: searchEverything,
   },
   ...bottomTabs.map((name, index) => ({
     ...view("results"),
@@ -103,8 +108,22 @@ registerCommands([
     enabled: hasFlow,
     run: () => toggleSide("right"),
   },
-  { id: "view.focus-canvas", title: "Go to the canvas", shortcut: "Alt+C", enabled: hasFlow, movesFocus: true, run: focusCanvas },
-  { id: "view.focus-settings", title: "Go to the settings", shortcut: "Alt+S", enabled: hasFlow, movesFocus: true, run: focusSettings },
+  {
+    id: "view.focus-canvas",
+    title: "Go to the canvas",
+    shortcut: "Alt+C",
+    enabled: hasFlow,
+    movesFocus: true,
+    run: focusCanvas,
+  },
+  {
+    id: "view.focus-settings",
+    title: "Go to the settings",
+    shortcut: "Alt+S",
+    enabled: hasFlow,
+    movesFocus: true,
+    run: focusSettings,
+  },
   { ...view("theme"), id: "view.light", title: "Light theme", run: () => setPreferences({ theme: "light" }) },
   { ...view("theme"), id: "view.dark", title: "Dark theme", run: () => setPreferences({ theme: "dark" }) },
   {

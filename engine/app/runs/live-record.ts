@@ -27,7 +27,12 @@ export class LiveRecord {
   readonly #progress = new Progress();
   readonly #meter = new UsageMeter();
 
-  constructor(ids: Pick<RunRecord, "id" | "flowId">, { flow, file, project }: OpenedFlow, options: RunOptions, sources: () => RecordSources) {
+  constructor(
+    ids: Pick<RunRecord, "id" | "flowId">,
+    { flow, file, project }: OpenedFlow,
+    options: RunOptions,
+    sources: () => RecordSources,
+  ) {
     this.#options = options;
     this.#sources = sources;
     this.noted = {

@@ -27,7 +27,9 @@ export const outputNameSettings = {
   stamp: setting
     .mask("Add the run's start to the name", { advanced, placeholder: "_yyyyMMdd", description: "As a date mask." })
     .optional(),
-  splitRows: setting.count("New file every so many rows", { advanced, description: "Numbered _0, _1…" }).optional(),
+  splitRows: setting
+    .count("New file every so many rows", { advanced, placeholder: "One file", description: "Numbered _0, _1…" })
+    .optional(),
   oldParts: setting
     .choice(
       "Further parts from an earlier run",

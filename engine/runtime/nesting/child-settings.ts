@@ -17,9 +17,9 @@ export const parametersSetting = (field: z.ZodString) =>
     .default([]);
 
 export const passParametersSetting = setting
-  .flag("Pass this flow's values to parameters of the same name", {
+  .flag("Pass on values of the same name", {
     advanced: true,
-    description: "Otherwise those that are not listed take their defaults.",
+    description: "A parameter that is not listed gets this flow's value of that name. Otherwise it takes its default.",
   })
   .default(true);
 

@@ -125,7 +125,8 @@ export const editCommands: Command[] = [
     title: "Rename…",
     shortcut: "F2",
     enabled: () => stepCount() + currentSelection().notes.length === 1 || soleGroup() !== undefined,
-    movesFocus: true, run: rename,
+    movesFocus: true,
+    run: rename,
   },
   {
     ...deleting,
@@ -192,6 +193,7 @@ export const editCommands: Command[] = [
     shortcut: "Mod+F",
     scope: "outside-text",
     enabled: hasFlow,
-    movesFocus: true, run: () => pick({ label: "Find a step by name, type or setting", items: stepChoices() }),
+    movesFocus: true,
+    run: () => pick({ label: "Find a step by name, type or setting", items: stepChoices() }),
   },
 ];

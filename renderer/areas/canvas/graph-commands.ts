@@ -101,7 +101,8 @@ export const graphCommands: Command[] = [
     title: "Add a step…",
     context: ["canvas"],
     enabled: hasFlow,
-    movesFocus: true, run: () => quickAdd(placingNow()),
+    movesFocus: true,
+    run: () => quickAdd(placingNow()),
   },
   {
     ...adding,
@@ -110,7 +111,8 @@ export const graphCommands: Command[] = [
     shortcut: "Shift+Enter",
     context: ["step"],
     enabled: () => stepCount() === 1,
-    movesFocus: true, run: () => quickAdd(placingBySelection()),
+    movesFocus: true,
+    run: () => quickAdd(placingBySelection()),
   },
   {
     ...adding,
@@ -119,7 +121,8 @@ export const graphCommands: Command[] = [
     shortcut: "Shift+Enter",
     context: ["hop"],
     enabled: () => selectedHops().length === 1,
-    movesFocus: true, run: () => quickAdd(placingBySelection()),
+    movesFocus: true,
+    run: () => quickAdd(placingBySelection()),
   },
   {
     ...adding,
@@ -128,7 +131,8 @@ export const graphCommands: Command[] = [
     shortcut: "Alt+H",
     context: ["step"],
     enabled: () => stepCount() === 1,
-    movesFocus: true, run: connectTo,
+    movesFocus: true,
+    run: connectTo,
   },
   { ...adding, id: "flow.add-note", title: "Add a note", context: ["canvas"], enabled: hasFlow, run: addNote },
   {

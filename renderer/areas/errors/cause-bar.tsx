@@ -102,14 +102,14 @@ function Exports({ cause, flow }: { cause: OpenCause; flow: string }) {
     );
   }
   return (
-    <>
+    <span className="cause-exports">
       <IconButton
         icon="reply"
         label="Export a workbook for each sender"
         onClick={() => exportForSenders(cause).catch(toastError)}
       />
       <IconButton icon="download" label="Export these rows" onClick={() => exportRows(cause, flow).catch(toastError)} />
-    </>
+    </span>
   );
 }
 

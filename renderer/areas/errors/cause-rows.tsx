@@ -33,7 +33,9 @@ function gridRow(row: RejectedRow, { fields, retrying }: OpenCause): GridRow {
 function withReadTypes(fields: Field[], step?: StepAnalysis): GridField[] {
   const incoming = step?.inputFields[MAIN] ?? [];
   const read = (step?.outputFields[MAIN] ?? []).filter(({ name }) => findField(incoming, name) < 0);
-  return fields.map((field) => (field.type === "text" ? { ...field, readAs: read[findField(read, field.name)]?.type } : field));
+  return fields.map((field) =>
+    field.type === "text" ? { ...field, readAs: read[findField(read, field.name)]?.type } : field,
+  );
 }
 
 /** Where a row came from, all that is wrong with it, and its own line in the file. */

@@ -32,7 +32,14 @@ async function showManual(pick: (articles: Article[]) => Article | undefined): P
 const help = { menu: "Help", section: "reference" } as const;
 
 registerCommands([
-  { ...help, id: "help.manual", title: "Manual", shortcut: "F1", movesFocus: true, run: () => showManual(ofSelectedStep) },
+  {
+    ...help,
+    id: "help.manual",
+    title: "Manual",
+    shortcut: "F1",
+    movesFocus: true,
+    run: () => showManual(ofSelectedStep),
+  },
   {
     ...help,
     id: "help.steps",

@@ -24,7 +24,8 @@ registerCommands([
     context: ["step"],
     section,
     enabled: () => currentSelection().steps.length === 1,
-    movesFocus: true, run: () => revealSetting(currentSelection().steps[0]),
+    movesFocus: true,
+    run: () => revealSetting(currentSelection().steps[0]),
   },
   {
     id: "data.show",
@@ -49,7 +50,8 @@ registerCommands([
     context: ["canvas"],
     section,
     enabled: hasFlow,
-    movesFocus: true, run: () => revealSetting(undefined),
+    movesFocus: true,
+    run: () => revealSetting(undefined),
   },
   {
     id: "run.options",
@@ -57,7 +59,8 @@ registerCommands([
     shortcut: "Alt+F9",
     menu: "Run",
     enabled: hasFlow,
-    movesFocus: true, run: () => openDialog({ kind: "run" }),
+    movesFocus: true,
+    run: () => openDialog({ kind: "run" }),
   },
   {
     id: "project.environments",

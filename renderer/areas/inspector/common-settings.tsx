@@ -73,10 +73,10 @@ const errorFields = group(
 );
 
 const onNo: SettingSchema = {
-  title: "A no that no hop takes",
+  title: "If it answers no, and no hop is for that",
   type: "string",
   enum: ["fail", "end-branch"],
-  labels: { fail: "Fails the job", "end-branch": "Ends its branch" },
+  labels: { fail: "Fail the job", "end-branch": "End its branch" },
   default: "fail",
 };
 
@@ -85,12 +85,18 @@ const entrySettings = {
   parallel: flag("Start the next entries together", "Otherwise they run one after another."),
   timeoutSeconds: count("Time limit in seconds", { type: "number", minimum: 0.001, placeholder: "None" }),
   retry: group("Retry", {
-    attempts: count("Attempts", { inline: true }),
-    delaySeconds: count("Seconds between", { inline: true, type: "number" }),
+    attempts: count("Attempts", { inline: true, placeholder: "1" }),
+    delaySeconds: count("Wait (s)", {
+      inline: true,
+      type: "number",
+      placeholder: "1",
+      description: "Seconds before the second attempt.",
+    }),
     backOff: count("Back-off", {
       inline: true,
       type: "number",
       minimum: 1,
+      placeholder: "2",
       description: "Each wait is this many times the last.",
     }),
     afterCommit: flag("Also after a commit", "For a flow that skips the rows which a failed attempt has committed."),

@@ -41,8 +41,8 @@ async function saveChart(): Promise<void> {
 function inDataTab(part: "profiling" | "charting", toggle: () => void) {
   const { bottom, bottomTab } = useLayout.getState();
   flushSync(() => {
-  if (!useProfile.getState()[part] || (bottom && bottomTab === "Data")) toggle();
-  showBottomTab("Data");
+    if (!useProfile.getState()[part] || (bottom && bottomTab === "Data")) toggle();
+    showBottomTab("Data");
   });
   // The grid's headings lie between, with several stops of Tab each.
   document.querySelector<HTMLElement>(":is(.profile, .chart-view) select")?.focus();

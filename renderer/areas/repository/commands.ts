@@ -102,6 +102,7 @@ registerCommands([
     section: "find",
     shortcut: "Mod+Shift+F",
     enabled: hasProject,
-    movesFocus: true, run: searchInFlows,
+    movesFocus: true,
+    run: searchInFlows,
   },
 ]);

@@ -81,12 +81,7 @@ function Picker({ label, items, typed = "", at, close }: Picking & { close(choic
             {search(choices, text)
               .slice(0, MOST_SHOWN)
               .map((item) => (
-                <Command.Item
-                  key={item.key}
-                  value={item.key}
-                  className="menu-item"
-                  onSelect={() => close(item)}
-                >
+                <Command.Item key={item.key} value={item.key} className="menu-item" onSelect={() => close(item)}>
                   {item.icon}
                   <span className="truncate">{item.label}</span>
                   {item.hint && <kbd aria-hidden>{item.hint}</kbd>}

@@ -26,7 +26,9 @@ export function CodeEditor(props: CodeEditorProps) {
   const [isAwaited, setAwaited] = useState(false);
   const meanwhile = (
     <div className="code-editor" data-language={props.language}>
-      <pre tabIndex={0} onFocus={() => setAwaited(true)} onBlur={() => setAwaited(false)}>{props.value}</pre>
+      <pre tabIndex={0} onFocus={() => setAwaited(true)} onBlur={() => setAwaited(false)}>
+        {props.value}
+      </pre>
     </div>
   );
   return (

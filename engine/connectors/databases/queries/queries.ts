@@ -25,7 +25,7 @@ export const parametersSetting = setting
 
 export const resultSettings = {
   limit: setting
-    .count("Most rows", { minimum: 1, advanced: true, description: "For each run of the query." })
+    .count("Most rows", { minimum: 1, advanced: true, placeholder: "All", description: "For each run of the query." })
     .optional(),
   types: setting
     .list(

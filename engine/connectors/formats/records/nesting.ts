@@ -77,6 +77,7 @@ export const childSettings = <Field extends z.ZodObject>(field: Field) => ({
       { fail: "Fails", empty: "Has no children" },
       {
         advanced: true,
+        placeholder: "Fails if children would be lost",
         description:
           "By default it fails only in JSON, and only where a Delete replaces its children, which would all be lost.",
       },

@@ -94,9 +94,9 @@ export const documentSettings = {
     .flag("Fail if a path finds nothing", { advanced, placeholder: "Rows always, fields in files" })
     .optional(),
   rowIfEmpty: setting
-    .flag("A document without rows gives a row of nulls", {
+    .flag("Give a row of nulls if there are no rows", {
       advanced,
-      description: "Otherwise it gives no row at all.",
+      description: "Otherwise a document without rows gives none.",
     })
     .optional(),
   skipEmptyFiles: skipEmptyFilesSetting,

@@ -108,12 +108,12 @@ export const inputSettings = setting.object({
     .choice(
       "Empty rows",
       {
-        between: "Keep rows of separators that other rows follow",
+        between: "Keep separator rows, but not at the end",
         skip: "Skip them",
-        separators: "Skip blank lines, keep rows of separators",
+        separators: "Keep separator rows, skip blank lines",
         keep: "Keep them all",
       },
-      { advanced },
+      { advanced, description: "An empty row is a blank line, or a row of nothing but separators." },
     )
     .default("between"),
   unnamedColumn: setting

@@ -23,6 +23,11 @@ export const restSettings = setting.object({
   authentication,
   user,
   password,
+  encoding: encodingSetting.meta({
+    title: "Encoding of the body",
+    advanced,
+    description: "It is also that of an answer that names none.",
+  }),
   ...pagingSettings,
   ...itemSettings,
   ...aboutHttp,
@@ -43,11 +48,6 @@ export const restSettings = setting.object({
       { advanced, ...withoutItems },
     )
     .default("errors"),
-  encoding: encodingSetting.meta({
-    title: "Encoding",
-    advanced,
-    description: "Of the body, and of an answer that names none.",
-  }),
 });
 
 export type RestSettings = z.output<typeof restSettings>;

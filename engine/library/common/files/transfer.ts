@@ -48,7 +48,7 @@ const settings = setting.object({
     .default(false),
   existing: existingSetting,
   toFile: setting
-    .flag("To names a file, not a folder", {
+    .flag('"To" names a file, not a folder', {
       advanced,
       description: "The file gets that very path, and so can be given another name.",
     })

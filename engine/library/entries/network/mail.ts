@@ -27,8 +27,8 @@ export default defineEntry({
     fromResult: setting
       .flag("Attach the result files", { description: "Those that earlier entries have handed on." })
       .default(false),
-    ...mailServerSettings,
     ...advancedMailSettings,
+    ...mailServerSettings,
   }),
   check({ to, cc, bcc }) {
     if (!to && !cc && !bcc) throw new SettingError("to", "To needs a value");
