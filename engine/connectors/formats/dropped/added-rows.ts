@@ -5,6 +5,7 @@ import type { FieldType } from "../../../../shared/fields.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers } from "../../../data/column.ts";
 import { grown } from "../../../data/grow.ts";
+import { placeAmong } from "../../../data/sorted.ts";
 import type { RawTable } from "../records/raw-table.ts";
 import type { SoundTable } from "./inspect-file.ts";
 import type { Loaded, TableContent } from "./ledger.ts";
@@ -136,12 +137,8 @@ export class RowSums {
 
   /** Whether any of these rows is a known row of an earlier table. One is enough, as its others may have been rejected. */
   repeatsAny(earlier: TableContent, range?: RowRange): boolean {
-    const own = this.hashes(range);
-    let at = 0;
-    return knownHashes(earlier).some((hash) => {
-      while (own[at] < hash) at++;
-      return own[at] === hash;
-    });
+    const [fewer, more] = [this.hashes(range), knownHashes(earlier)].sort((one, other) => one.length - other.length);
+    return fewer.some((hash) => more[placeAmong(more, hash)] === hash);
   }
 
   /** The block without which these rows are those of the earlier table, in any order. `atEnd` allows only a last block. */

@@ -14,21 +14,23 @@ import { FileRows } from "../records/file-rows.ts";
 import { partOfTable, tableOf, withoutRows } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
 import { withOwnAdvice } from "./advice.ts";
+import type { Growth } from "./added-rows.ts";
 import { addsRows, findGrowth } from "./added-rows.ts";
 import type { Arrival } from "./arrivals.ts";
 import { completeFiles, foldersOf, grownInArchive, isUnchanged, listArrivals, placesIn, putAway } from "./arrivals.ts";
-import type { History } from "./earlier-rows.ts";
+import type { ByteStart, History } from "./earlier-rows.ts";
 import { EarlierRows, TELL_FOLDERS, wasCut } from "./earlier-rows.ts";
 import { FileOrder } from "./file-order.ts";
 import { headingKey } from "./headings.ts";
 import type { SoundTable } from "./inspect-file.ts";
 import { outsideOf } from "./inspect-file.ts";
 import { endsInKey, refuseCut } from "./last-line.ts";
-import type { LedgerValue, Loaded, Reading } from "./ledger.ts";
+import type { LedgerValue, Loaded, Mends, Reading } from "./ledger.ts";
 import { describeLoaded, digestOf, hasName, Ledger, MOST_KNOWN_ROWS, readAlike, rowsOf } from "./ledger.ts";
 import { LoadedFiles } from "./loaded-files.ts";
 import { findLoadedMendings } from "./loaded-mendings.ts";
 import { findMendedElsewhere, findMends, mendingsOf } from "./mended-lines.ts";
+import { possibleIds } from "./row-ids.ts";
 import type { DropSettings } from "./settings.ts";
 import { isPlainText } from "./tables.ts";
 
@@ -57,6 +59,14 @@ function readingOf(settings: DropSettings): Reading | undefined {
   const digest = (text: string) => hash("sha256", text).slice(0, 12);
   const columns = fields.map(({ name, column }) => digest(headingKey(column ?? name)));
   return { rows: digest(JSON.stringify([sheet, rows])), columns };
+}
+
+/** How a file stands to those that are loaded. */
+interface Verdict {
+  growth?: Growth;
+  mending?: { mends: Mends };
+  /** For each table, the mended rows that have come before. */
+  leftOut: Set<number>[];
 }
 
 /** One run of a drop folder. */
@@ -171,39 +181,15 @@ export class DropRun {
       if (isUnended && this.#doubtsLastLine && Date.now() - file.modified < UNENDED_MINUTES * 60_000)
         return log.warn(`${file.label} is left for a later run, as ${UNENDED}`);
       tables = await this.#files.inspect(fetched);
-      if (isUnended && this.#doubtsLastLine) await refuseCut(ledger.ofItsKind(file.label), tables);
+      if (isUnended && this.#doubtsLastLine) await refuseCut(file.label, tables, ledger.latest, this.#files);
       const bytes = start && { start, isAtBreak: hashed.starts.get(start.digest)! };
       const earlier = new EarlierRows(file, tables, this.#history);
       twinOf = await this.#twinElsewhere(file, digest, earlier);
-      if (mustNotRepeat && !twinOf)
-        mending = await findMends(file.label, tables, this.#files.known, (table) => this.#files.converter(table));
-      if (mending && this.#refusesChanges) await this.#findMendedElsewhere(file, tables, mending.repeated);
-      // Returned workbooks are compared with each other by their lines.
-      if (mending && ledger.versionsOf(file.label).every(({ mends }) => mends)) growth = undefined;
-      else if (mustNotRepeat && !twinOf) {
-        growth = await earlier.growth(bytes);
-        if (!this.#until && !this.#others.flat().some((other) => other.has(digest, file.label))) {
-          await earlier.refuseGrowthElsewhere(growth);
-          if (this.#refusesChanges) await earlier.refuseRepeats(growth);
-        }
-      } else {
-        growth = await findGrowth(ledger.versionsOf(file.label), tables);
-        if (growth && (await earlier.fillsColumn(growth))) growth = undefined;
-        if (
-          !twinOf &&
-          start?.isUnended &&
-          !bytes!.isAtBreak &&
-          endsInKey(tables, this.#settings, this.#position.targets)
-        )
-          throw wasCut(file, start);
-      }
-      leftOut = mending?.repeated ?? tables.map(() => new Set<number>());
-      if (this.#refusesChanges && !twinOf)
-        await findLoadedMendings(file.label, tables, leftOut, {
-          earlier: [...this.#others.flat().flatMap(({ latest }) => latest), ...ledger.comparedWith(file.label)],
-          files: this.#files,
-          added: growth?.added,
-        });
+      const verdict =
+        mustNotRepeat && !twinOf
+          ? await this.#newRowsOf(file, digest, tables, earlier, bytes)
+          : await this.#allRowsOf(file, tables, earlier, twinOf ? undefined : bytes);
+      ({ growth, mending, leftOut } = verdict);
       if (!this.#until && !twinOf) {
         await this.#order.refuseOlder(file, tables);
         if (!ledger.has(digest, file.label)) await this.#order.refuseSavedAgain(file, tables);
@@ -282,11 +268,45 @@ export class DropRun {
     ledger.add(loaded, growth?.start);
   }
 
+  /** For a target that only adds rows. Throws where it cannot be told which rows are new. */
+  async #newRowsOf(file: Arrival, digest: string, tables: SoundTable[], earlier: EarlierRows, bytes?: ByteStart): Promise<Verdict> {
+    const { label } = file;
+    const ledger = this.#ledger;
+    const others = this.#others.flat();
+    const mending = await findMends(label, tables, this.#files.known, (table) => this.#files.converter(table));
+    const leftOut = mending?.repeated ?? tables.map(() => new Set<number>());
+    if (mending && this.#refusesChanges) await this.#findMendedElsewhere(file, tables, leftOut);
+    let growth;
+    // Returned workbooks are compared with each other by their lines.
+    if (!mending || !ledger.versionsOf(label).every(({ mends }) => mends)) {
+      growth = await earlier.growth(bytes);
+      if (!this.#until && !others.some((other) => other.has(digest, label))) {
+        await earlier.refuseGrowthElsewhere(growth);
+        if (this.#refusesChanges) await earlier.refuseRepeats(growth);
+      }
+    }
+    const loaded = [...others.flatMap(({ latest }) => latest), ...ledger.comparedWith(label)];
+    if (this.#refusesChanges)
+      await findLoadedMendings(label, tables, leftOut, { earlier: loaded, files: this.#files, added: growth?.added });
+    return { growth, mending, leftOut };
+  }
+
+  /** For targets that go by keys. Throws if the file goes on from a key that was cut short. */
+  async #allRowsOf(file: Arrival, tables: SoundTable[], earlier: EarlierRows, bytes?: ByteStart): Promise<Verdict> {
+    if (bytes?.start.isUnended && !bytes.isAtBreak && endsInKey(tables, this.#settings, this.#position.targets))
+      throw wasCut(file, bytes.start);
+    const growth = await findGrowth(this.#ledger.versionsOf(file.label), tables);
+    const isSame = growth && !(await earlier.fillsColumn(growth));
+    return { growth: isSame ? growth : undefined, leftOut: tables.map(() => new Set()) };
+  }
+
   get #history(): History {
     return {
       ledger: this.#ledger,
       elsewhere: this.#others.flat(),
       refuses: this.#refusesChanges,
+      ids: possibleIds(this.#settings.fields, this.#position.targets),
+      converter: (table) => this.#files.converter(table),
       tablesOf: (loaded) => this.#files.tablesOf(loaded),
       placeOf: (loaded) => this.#files.placeOf(loaded),
     };

@@ -1,6 +1,8 @@
-// What keeps a target that only adds rows from getting those of a loaded file again.
+// What keeps a target that only adds rows from getting those of a loaded file again. There are two rules: a file with all
+// the rows of a loaded one gives only its others (`growth`), and any other that repeats rows is refused (`refuseRepeats`).
 import { dirname } from "node:path";
 import { counted } from "../../../../shared/run-words.ts";
+import type { RecordConverter } from "../records/typed-records.ts";
 import type { Growth, Likeness } from "./added-rows.ts";
 import { addsRows, findGrowth, findLike, repeatsAny } from "./added-rows.ts";
 import type { Arrival } from "./arrivals.ts";
@@ -11,6 +13,7 @@ import type { Ledger, Loaded, TableContent } from "./ledger.ts";
 import { describeLoaded, knowsAllRows, rowsOf } from "./ledger.ts";
 import { hasTellingRows, isNamedAfter, isSameVersion, repeatsMost } from "./likeness.ts";
 import { differingFields, fillsColumn, narrowed } from "./optional-columns.ts";
+import { hasId } from "./row-ids.ts";
 import { ADDED_ENDING, sendersHeadings } from "./returned-rows.ts";
 
 export const TELL_FOLDERS =
@@ -40,6 +43,9 @@ export interface History {
   elsewhere: Ledger[];
   /** Whether rows that may be repeats make a bad file. */
   refuses: boolean;
+  /** The places of the fields that may tell each row from all others. */
+  ids: number[][];
+  converter: (table: SoundTable) => RecordConverter;
   /** The tables of a loaded file, if it is still there. */
   tablesOf(loaded: Loaded): Promise<SoundTable[] | undefined>;
   placeOf(loaded: Loaded): string;
@@ -149,21 +155,18 @@ export class EarlierRows {
     // The rows of a file that has grown are among those of a later one.
     const isCurrent = (each: Loaded) => each.contents && !each.hasGrown;
     const versions = ledger.versionsOf(label, growth?.start.label ?? label).filter(isCurrent);
-    const last = versions.at(-1);
-    const findAny = (files: Loaded[]) => findLike(repeatsAny, files, this.#tables, growth?.added);
-    let earlier = await findAny(versions.filter((each) => each !== growth?.start));
-    if (!earlier && last && last !== growth?.start && !knowsAllRows(last))
-      earlier = await findAny([await this.#readAgain(last)]);
     const own = this.#comparable(ledger.comparedWith(label)).filter(isCurrent);
-    const namesakes = own.filter((each) => isNamedAfter(label, each));
-    earlier ??= (await this.#find(repeatsAny, namesakes, growth)) ?? (await this.#find(repeatsMost, own, growth));
-    const far = earlier ? undefined : await this.#find(repeatsMost, this.#elsewhere().filter(isCurrent), growth);
-    earlier ??= far;
+    const elsewhere = this.#elsewhere().filter(isCurrent);
+    const earlier =
+      (await this.#findNamesake(versions, own, growth)) ??
+      (await this.#find(repeatsMost, [...elsewhere, ...own], growth)) ??
+      (await this.#findById([...elsewhere, ...own], growth));
     if (!earlier) {
       const files = new Set([...this.#elsewhere(), ...this.#comparable(ledger.comparedWith(label)), ...versions]);
       await this.#refuseNarrower([...files], versions, growth);
       return growth ? undefined : this.#refuseCorrection(own);
     }
+    const far = elsewhere.includes(earlier);
     const mayFill = !far && !earlier.hasUnread && differingFields(this.#tables, earlier, true).length > 0;
     if (mayFill) throw this.#fillsRows(earlier);
     const folders = far || dirname(earlier.label) !== dirname(label) ? `. ${TELL_FOLDERS}` : "";
@@ -171,6 +174,23 @@ export class EarlierRows {
       `${label} repeats rows of ${describeLoaded(earlier)}${far ? " from another folder" : ""}, which would be added ` +
         `twice. Send only the new rows, or load with Insert or update. ${ADD_WHOLE}${folders}`,
     );
+  }
+
+  /** Under the same name, one equal row is enough. */
+  async #findNamesake(versions: Loaded[], others: Loaded[], growth?: Growth): Promise<Loaded | undefined> {
+    const namesakes = new Set([...others.filter((each) => isNamedAfter(this.#file.label, each)), ...versions]);
+    const findAny = (files: Loaded[]) => findLike(repeatsAny, files, this.#tables, growth?.added);
+    const found = await findAny([...namesakes].filter((each) => each !== growth?.start));
+    const last = versions.at(-1);
+    if (found || !last || last === growth?.start || knowsAllRows(last)) return found;
+    return findAny([await this.#readAgain(last)]);
+  }
+
+  /** So it is under any name if the rows have an id. */
+  async #findById(files: Loaded[], growth?: Growth): Promise<Loaded | undefined> {
+    const { ids, converter } = this.#history;
+    const found = ids.length > 0 ? await this.#find(repeatsAny, files, growth) : undefined;
+    return found && (await hasId(this.#tables, ids, converter)) ? found : undefined;
   }
 
   /** A correction may change every row, and then only its name tells. */

@@ -235,12 +235,6 @@ export class Ledger {
     return grown.length === 0 || grown.some(isNamesake);
   }
 
-  /** The latest files that were named like this one but for their numbers. */
-  ofItsKind(label: string): Loaded[] {
-    const shape = (name: string) => name.replaceAll(/\d+/g, "0");
-    return this.#latest.filter((each) => shape(each.label) === shape(label));
-  }
-
   /** The smaller files of which this one may be a continuation, the largest last. In the archive it can only be its own. */
   shorter({ label, size, isArchived }: { label: string; size: number; isArchived?: boolean }): Loaded[] {
     const files = isArchived

@@ -36,6 +36,12 @@ export function isNamedAfter(label: string, loaded: Loaded): boolean {
   return namesOf(loaded).some((name) => stemOf(name) === stem);
 }
 
+/** The same, whatever the numbers in the two names. */
+export function isOfSeries(label: string, loaded: Loaded): boolean {
+  const seriesOf = (name: string) => stemOf(name).replaceAll(/\d+/g, "0");
+  return namesOf(loaded).some((name) => seriesOf(name) === seriesOf(label));
+}
+
 export const hasTellingRows = ({ contents = [] }: Loaded) =>
   contents.flatMap(({ sample }) => sample).length >= TELLING_ROWS;
 

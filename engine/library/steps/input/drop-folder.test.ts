@@ -918,6 +918,31 @@ test("a missing last line break makes a bad file only where files of its kind ha
   expect((await send("ended-3", "A,35\n")).rows.split(",").toSorted().join()).toBe("A1,A2,A35,B1,B2,B3");
 });
 
+test("one earlier file shows that a last value is cut, by its line break or by the shape of its values", async () => {
+  const { load } = await tableLoader({ failedFolder: "failed" });
+  const refused = async (name: string, rows: string) =>
+    (await load({ [`in/${name}.csv`]: `sku,price\n${rows}` }, { age: 601 })).rejected("in").length;
+  await refused("ended-1", "A,1\n");
+  await refused("bare-1", "B,1.00\nC,2.00\nD,3.00\nE,4.00");
+  await refused("bare-2", "F,1.00\nG,2.00\nH,3.00\nI,4.00");
+  expect(await refused("ended-2 copy", "J,1")).toBe(1);
+  expect([await refused("bare-3", "K,1.00\nL,2.0"), await refused("bare-3", "K,1.00\nL,2.00")]).toEqual([1, 0]);
+});
+
+test.for([
+  ["orderNo", "XYC", "ABC"],
+  ["id", "XYZ", "ABCXYZ"],
+  ["id", "XXXC", "ABCCXXX"],
+  ["line_no", "XYC", "ABCCXY"],
+])("where the field %s may be an id, a file of another name with %s leaves %s", async ([name, second, all]) => {
+  const { load, addColumn } = await tableLoader();
+  await addColumn(name);
+  const withId = (skus: string) => `sku,price,${name}\n${Array.from(skus, (each) => `${each},1,${each}\n`).join("")}`;
+  const fields = [sku, price, { name }];
+  await load({ "in/a.csv": withId("ABC") }, { fields });
+  expect(skusOf(await load({ "in/b.csv": withId(second) }, { fields }))).toBe(all);
+});
+
 test("the advice on a cell that is formatted as a code can be followed", async () => {
   const book = new ExcelJS.Workbook();
   book
