@@ -69,6 +69,11 @@ export interface Position<Value extends Json = Json> {
   readonly targets?: { label: string; keyFields?: string[]; keptFields?: string[] }[];
   /** Whether each of those targets replaces the rows of a key, if only by a Delete before it adds them. */
   readonly replacesRows?: boolean;
+  /**
+   * Set where only some targets replace rows. The source then also gives the loaded rows that were edited within one value
+   * of its cursor, and first adds their origins here, so that the other targets do not get them.
+   */
+  readonly edits?: Set<number>;
   /** Call it once all rows are given. The value commits with the targets, or not at all. A preview stores nothing. */
   moveTo(value: Value): void;
 }

@@ -1,3 +1,4 @@
+import type { Field } from "../../shared/fields.ts";
 import type { RowSource } from "../../shared/run.ts";
 import type { Batch } from "../data/batch.ts";
 import type { Column } from "../data/column.ts";
@@ -105,6 +106,8 @@ export interface StepRun {
   afterDeletes?(): Promise<void>;
   /** Its outputs that add to a table from which a later step deletes. */
   replacingOutputs?(): string[];
+  /** For a reader of parents and children. Undefined unless a later step could set aside a part of one. */
+  watchParents?(keyNames: KeyNames): ParentWatch | undefined;
   /** Call it while opening, with a way to list the tables that its own refers to. The steps that add to those go first. */
   refersTo?(findParents: () => Promise<string[]>): void;
   /**
@@ -129,3 +132,12 @@ export interface Statement {
   connection: string;
   text: string;
 }
+
+/** The code of a parent that is set aside because a later step has failed it, or one of its children. */
+export const PART_FAILED = "PART_FAILED";
+
+/** The fields that hold a parent's key, in its own row and in those of its children. */
+export type KeyNames = { ofParents: string[]; ofChildren: string[] };
+
+/** Is shown all parents, and rejects those of which a later step is known to fail a part. */
+export type ParentWatch = (parents: Batch, fields: Field[], reject: Reject) => void;

@@ -14,6 +14,7 @@ import type { TransformationOptions } from "../../runtime/transformations/execut
 import { FileUse, loadedFiles } from "../../runtime/transformations/file-use.ts";
 import type { FinishedRun, FlowRun, Runnable, RunOptions } from "../../runtime/transformations/flow-run.ts";
 import type { Outcome } from "../../runtime/transformations/transformation.ts";
+import type { FailedParents } from "../../runtime/transformations/whole-parents.ts";
 import { Transformation } from "../../runtime/transformations/transformation.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
@@ -39,6 +40,7 @@ import { monitorTaps } from "./run-monitors.ts";
 import { RunRejects } from "./run-rejects.ts";
 import { startLineage } from "./run-lineage.ts";
 
+const MOST_TRIES = 5;
 const PROGRESS_MILLISECONDS = 250;
 
 /** One run of a flow on this thread, with its log, snapshots and rejected rows kept in the history. */
@@ -226,8 +228,17 @@ export class Run implements FlowRun {
     return outcome;
   }
 
+  /** A pass that has been undone is made again. The last try stops at a row that would have it undone. */
   async #pass(environment: Environment): Promise<Outcome> {
-    const runnable = await this.#create(environment);
+    const failedParents: FailedParents = new Map();
+    for (let tries = 1; ; tries++) {
+      const outcome = await this.#try(environment, tries < MOST_TRIES ? failedParents : undefined);
+      if (!outcome.isUndone) return outcome;
+    }
+  }
+
+  async #try(environment: Environment, failedParents?: FailedParents): Promise<Outcome> {
+    const runnable = await this.#create(environment, failedParents);
     this.#runnable = runnable;
     if (this.#record.state === "paused") runnable.pause();
     const { snapshotSeconds = 1 } = this.#logging;
@@ -273,7 +284,7 @@ export class Run implements FlowRun {
     return environment;
   }
 
-  async #create(environment: Environment): Promise<Runnable> {
+  async #create(environment: Environment, failedParents?: FailedParents): Promise<Runnable> {
     const { flow } = this.#loaded;
     const { threads, batchRows, memory, create, fromStart, resume, takeOver, fromEntry } = this.#options;
     const options: TransformationOptions = {
@@ -284,6 +295,7 @@ export class Run implements FlowRun {
       // Rows that stay on a thread could not be logged.
       threads: this.#log.keeps("row") ? 1 : threads,
       batchRows,
+      failedParents,
       backfill: this.#options.backfill,
       sources: this.#runnable?.sources?.list,
       memory: new MemoryBudget(memory),

@@ -7,6 +7,7 @@ import type { Outputs } from "../../sdk/outputs.ts";
 import type { Json, Position } from "../../sdk/position.ts";
 import type { FlowPlan } from "../planning/plan.ts";
 import { withoutEffects } from "../planning/plan-step.ts";
+import { Edits } from "./edits.ts";
 import type { PositionedSource, Slot } from "./stored-position.ts";
 import { chooseSource, othersOf, readPositions } from "./stored-position.ts";
 import type { Target } from "./targets.ts";
@@ -55,6 +56,7 @@ const ofGoodRows = (slots: Slot[]) =>
 
 /** The positions of a run's sources. Each is stored by the commit that stores its rows. */
 export class Positions {
+  readonly #edits: Edits[] = [];
   readonly #plan: FlowPlan;
   readonly #options: PositionOptions;
   readonly #moves = new Map<string, Move>();
@@ -88,6 +90,10 @@ export class Positions {
   /** The run only brings targets level, and another can follow at once for the newer rows. */
   get hasMore(): boolean {
     return this.#catchesUp && !this.#replaces && this.#coverAllWrites();
+  }
+
+  get edits(): Edits[] {
+    return this.#edits.filter(({ origins }) => origins.size > 0);
   }
 
   of(step: string): Position | undefined {
@@ -135,6 +141,12 @@ export class Positions {
     else if (value === undefined)
       log.basic(`Reading all rows, as this source has no ${plan.kind} yet for ${oldest.target.label}`);
     else log.basic(`Already loaded: ${plan.describe(value).summary}`);
+    const edits = Edits.of(
+      this.#plan,
+      owner.step,
+      slots.map(({ target }) => target),
+    );
+    if (edits) this.#edits.push(edits);
     if (next) {
       for (const { target } of ahead) this.#leaveOut(target, owner.step, written);
       log.write("minimal", `Bringing ${labels(written)} as far as ${labels(ahead)}, before any newer rows are read`);
@@ -151,6 +163,7 @@ export class Positions {
         others: othersOf(source),
         targets: ofGoodRows(written),
         replacesRows: replacesRows(slots),
+        edits: edits?.origins,
         mustNotRepeat: slots.some(({ target }) => target.adds),
         moveTo: (to) => this.#moveTo(move, to),
       },

@@ -17,6 +17,7 @@ import type { SharedThings } from "./shared-things.ts";
 import type { Sources } from "./sources.ts";
 import type { StepTask } from "./step-task.ts";
 import type { ParentRun } from "./flow-run.ts";
+import type { FailedParents, WholeParents } from "./whole-parents.ts";
 import type { InJob, Load } from "../loads/load.ts";
 
 /** Sees a step's rows as they leave it. */
@@ -63,6 +64,8 @@ export interface TransformationOptions extends Omit<FlowPlanOptions, "ask">, Par
   /** The sources of an earlier run, so that its origins mean the same in this one. */
   sources?: readonly RowSource[];
   variant?: Variant;
+  /** From a caller that makes the run again when its outcome says `isUndone`. It gives each pass the same. */
+  failedParents?: FailedParents;
   inJob?: InJob;
   backfill?: Backfill;
   /** The run that this is, which the flows that its steps run belong to. */
@@ -80,6 +83,7 @@ export interface Execution {
   outputs: Outputs;
   /** Set where a source reads only what is new. */
   positions?: Positions;
+  parents?: WholeParents;
   shared: SharedThings;
   resultFiles: Set<string>;
   /** Each is shown the rows that go down an error hop, with their failures. */

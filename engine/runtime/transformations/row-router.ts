@@ -14,6 +14,7 @@ import { errorHopRows, sentOn } from "../planning/error-hop.ts";
 import { describeFailures } from "../planning/rejections.ts";
 import type { Product } from "../steps/step-copy.ts";
 import { Stopwatch } from "../steps/stopwatch.ts";
+import { WOULD_SPLIT } from "./whole-parents.ts";
 import type { RowCounts } from "../steps/row-counts.ts";
 
 /** Before this many rows, a limit in percent is not watched: one early failure would be 100%. */
@@ -88,7 +89,9 @@ export class RowRouter {
     const dealt = this.#dealt.get(port) ?? 0;
     this.#dealt.set(port, dealt + batch.length);
     for (const [turn, queue] of queues.entries()) {
-      const share = step.roundRobin ? batch.filter((row) => (dealt + row) % queues.length === turn) : batch;
+      let share = step.roundRobin ? batch.filter((row) => (dealt + row) % queues.length === turn) : batch;
+      for (const edits of this.#execution.positions?.edits ?? [])
+        if (edits.endsAt(queue.link)) share = edits.part(share, false);
       if (share.length > 0) await this.push(queue, share);
     }
   }
@@ -102,24 +105,26 @@ export class RowRouter {
   /** Rows that the user `skipped` in the debugger never stop the run. Others a thread has `sent` down the error hop. */
   async reject(rejection: Rejection, rowCounts: RowCounts, handled?: "skipped" | "sent"): Promise<void> {
     const { step, plan } = this.#planned;
-    const { options } = this.#execution;
+    const { options, parents } = this.#execution;
     if (this.skipsRows) return void (rowCounts.read -= rejection.batch.length);
     const routed = this.queues.some((queue) => queue.link.output === REJECTED);
     const isSetAside = () =>
       step.onError === "set-aside" || rejection.failures.every(([{ code }]) => code === plan?.setsAside);
-    const stops = !routed && !isSetAside() && !options.sampleRows && !handled;
+    const fields = rejectedFieldsOf(this.#planned);
+    const splits = !routed && !handled && parents?.allows(step.name, rejection, fields) === false;
+    const stops = splits || (!routed && !isSetAside() && !options.sampleRows && !handled);
     rowCounts.rejected += stops ? 1 : rejection.batch.length;
     await this.tap?.rejected?.(rejection);
-    const fields = rejectedFieldsOf(this.#planned);
-    if (stops || routed) options.failedRows?.(step.name, rejection, fields, stops ? "stopped-run" : "sent-on");
-    if (stops) throw new Error(this.#describe(rejection, 0));
+    const keep = (rows: Rejection) =>
+      routed ? options.failedRows?.(step.name, rows, fields, "sent-on") : options.setAside?.(step.name, rows, fields);
+    if (stops) options.failedRows?.(step.name, rejection, fields, "stopped-run");
+    if (stops) throw new Error(this.#describe(rejection, 0) + (splits ? `. ${WOULD_SPLIT}` : ""));
+    if (!routed) this.setAsideRows += rejection.batch.length;
+    await (parents ? parents.store(rejection, keep) : keep(rejection));
     if (routed) {
       const sent = sentOn(rejection, plan);
       for (const watch of this.#execution.errorHopWatchers) watch(sent);
       if (handled !== "sent") await this.send(REJECTED, errorHopRows(sent, step, this.#execution.sources));
-    } else {
-      this.setAsideRows += rejection.batch.length;
-      await options.setAside?.(step.name, rejection, fields);
     }
     this.#lastFailure = () => this.#describe(rejection, rejection.batch.length - 1);
     this.checkLimits(false);

@@ -45,6 +45,7 @@ export function servicesOf(
         task.planned,
         Array.from(execution.tasks.values(), ({ planned }) => planned),
       ),
+    watchParents: (keyNames) => execution.parents?.watchFor(name, keyNames),
     refersTo: (findParents) => void (task.findParents = findParents),
     shared: (key, open, close) => shared.get(key, open, close),
     resultFile: (path) => void resultFiles.add(path),

@@ -330,6 +330,16 @@ export class StepTask {
       await this.router.reject(rejection, rowCounts);
     }
     if (!batch || this.router.skipsRows) return;
+    for (const edits of this.execution.positions?.edits.filter((each) => each.passes(this.name)) ?? []) {
+      const unwritten = edits.part(batch, true);
+      batch = edits.part(batch, false);
+      rowCounts.read += unwritten.length;
+      rowCounts.written += unwritten.length;
+      await this.router.send(
+        MAIN,
+        preparedFrom === undefined ? unwritten : unwritten.with([...this.mainFields.keys()]),
+      );
+    }
     const pace = isPaced(this.plan) && this.instances.length === 1 ? this.#pace : undefined;
     for (let start = 0; start < batch.length && !this.hasEnough;) {
       const mostRows = Math.min(batch.length, mostRowsAtOnce(this.plan) ?? Infinity, pace?.rows ?? Infinity);

@@ -18,6 +18,10 @@ import { Scheduler } from "../steps/scheduler.ts";
 import { redact } from "../../base/secrets.ts";
 import { SharedThings } from "./shared-things.ts";
 import { Sources } from "./sources.ts";
+import { WholeParents, WOULD_SPLIT } from "./whole-parents.ts";
+import { isAddress } from "../../../shared/addresses.ts";
+import { counted } from "../../../shared/run-words.ts";
+import { statFile } from "../../connectors/file-systems/file-systems.ts";
 import { StepTask } from "./step-task.ts";
 import type { PlannedWrite, RunScope } from "../../sdk/environment/run-scope.ts";
 import { isCovered } from "../../sdk/environment/commits.ts";
@@ -42,6 +46,8 @@ export interface Outcome extends Pick<RunScope, "unknownCommit"> {
   resultFiles: string[];
   /** It has only brought the targets of a cursor level, and is to be run again for the newer rows. */
   hasMore?: boolean;
+  /** It has been rolled back, and is to be run again without the `failedParents`. */
+  isUndone?: boolean;
   /** If rows were set aside: by step, what it detected in its files. A retry needs that once they are gone. */
   detected?: Map<string, unknown[]>;
   /** If rows were set aside, or it is a retry: what it has written to tables. */
@@ -286,9 +292,37 @@ export class Transformation {
       for (const task of tasks) task.state = "finished";
       return execution;
     }
+    const { preview, failedParents } = this.#options;
+    const steps = tasks.map(({ planned }) => planned);
+    if (!preview) execution.parents = new WholeParents(steps, this.#canBeUndone(steps) ? failedParents : undefined);
     const drive = (task: StepTask) => task.run().catch((error: unknown) => this.#fail(error, task.name));
     await Promise.all(tasks.map((task) => drive(task).finally(() => execution.scheduler.leave())));
     return execution;
+  }
+
+  /** Whether nobody gets anything of the run before its last commit. */
+  #canBeUndone(steps: PlannedStep[]): boolean {
+    const { within, variant, taps } = this.#options;
+    if (within || this.flow.resumable || taps?.size || (variant && !variant.retried)) return false;
+    const commitsEarly = ({ step, plan }: PlannedStep) =>
+      step.waitFor?.length || plan?.writes?.some((write) => write === "unknown" || write.commitsEarly);
+    return !steps.some((each) => actsAtOnce(each) || commitsEarly(each) || each.plan?.destination === "result");
+  }
+
+  /** Rolls the run back if it has set aside a part of a parent. True if it can then be made again. */
+  async #undoSplit({ parents, outputs, shared }: Execution): Promise<boolean> {
+    const { log, environment } = this.#options;
+    const split = this.#abort.signal.aborted ? [] : (parents?.findSplit() ?? []);
+    if (split.length === 0) return false;
+    const files = this.sources.list.flatMap(({ file }) => (file && !isAddress(file) ? file : []));
+    const hasPipe = (await Promise.all(files.map((file) => statFile(file)))).some((file) => !file?.regular);
+    if (hasPipe || (await outputs.rollBack(log, environment.run))) {
+      this.#fail(`A row failed ${split[0].detail}. ${WOULD_SPLIT}`);
+      return false;
+    }
+    log.write("minimal", `Starting again, to set aside ${counted(split.length, "parent")} whole, with any children`);
+    await shared.close(log);
+    return true;
   }
 
   async #end(execution: Execution): Promise<Omit<Outcome, "status">> {
@@ -299,6 +333,9 @@ export class Transformation {
       else if (task.state !== "finished") task.state = "stopped";
       for (const queue of task.inputs) queue.abandon();
     }
+    if (await this.#undoSplit(execution))
+      return { started: true, setAside: 0, committed: false, resultFiles: [], isUndone: true };
+    await execution.parents?.release().catch((error: unknown) => this.#fail(error));
     const setAside = tasks.reduce((rows, task) => rows + task.router.setAsideRows, 0);
     if (this.#options.within) {
       this.#completed = !this.#abort.signal.aborted;

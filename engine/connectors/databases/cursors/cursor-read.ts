@@ -24,6 +24,8 @@ export interface CursorQuery extends Source, LookBack {
 /** A large position takes time to store, so it is not stored more often than this. */
 const LARGE_COMMIT_ROWS = 50_000;
 
+type NewRows = Rows & { areEdits?: boolean[] };
+
 type RowTest = (value: Exact | null, columns: Column[], row: number) => boolean;
 
 /** One run's reading of the rows that its targets lack. */
@@ -37,6 +39,9 @@ export class CursorRead {
   readonly #limit: LoadedRows | undefined;
   readonly #range: { from: Exact; to: Exact } | undefined;
   #next: NextPosition | undefined;
+  /** With `position.edits`, the same two for whole rows. What is new only to these is an edit. */
+  readonly #beforeByValues: LoadedRows | undefined;
+  #nextByValues: NextPosition | undefined;
 
   constructor(query: CursorQuery, position: Position<CursorPosition>, run: StepRun) {
     const { value, until, backfill, mustNotRepeat } = position;
@@ -46,6 +51,7 @@ export class CursorRead {
     this.#run = run;
     this.#position = position;
     this.#before = backfill ? undefined : loaded(value);
+    if (position.edits && value) this.#beforeByValues = loaded({ ...value, ...value.byValues });
     // A later run would add the rows of a range that are not loaded yet once more.
     this.#limit = loaded(backfill && mustNotRepeat ? value : until);
     this.#range = backfill && { from: cursor.parse(backfill.from), to: cursor.parse(backfill.to) };
@@ -57,7 +63,7 @@ export class CursorRead {
    * Late rows come first, so that a newer version of a row is written after an older one. In a resumable load, the position
    * to move to comes wherever the rows so far are to be committed. It always comes last, unless this is a backfill.
    */
-  async *rows(): AsyncGenerator<Rows | CursorPosition> {
+  async *rows(): AsyncGenerator<NewRows | CursorPosition> {
     const query = this.#query;
     const { value, until, backfill } = this.#position;
     if (!until && !backfill) {
@@ -65,6 +71,8 @@ export class CursorRead {
       // A target that goes by keys is also given a row that has changed twice within one tick of the cursor.
       const key = this.#mustNotRepeat ? await query.key() : undefined;
       this.#next = new NextPosition(query.cursor, bounds, this.#before?.last, query.fields, key);
+      if (this.#position.edits)
+        this.#nextByValues = new NextPosition(query.cursor, bounds, this.#before?.last, query.fields);
     }
     yield* this.#lateRows();
     yield* this.#next && this.#run.start ? this.#newRowsInOrder(this.#run.start.commitRows) : this.#newRows();
@@ -75,9 +83,21 @@ export class CursorRead {
     return this.#position.mustNotRepeat && !this.#position.replacesRows;
   }
 
+  #noteNext(...row: Parameters<RowTest>): void {
+    this.#next?.note(...row);
+    this.#nextByValues?.note(...row);
+  }
+
+  #soFar(): CursorPosition {
+    const position = this.#next!.finish(this.#mustNotRepeat);
+    if (!this.#nextByValues) return position;
+    const { seen, columns, isKey } = this.#nextByValues.finish(false);
+    return { ...position, byValues: { seen, columns, isKey } };
+  }
+
   #reached(): CursorPosition {
     const { value } = this.#position;
-    if (this.#next!.rows > 0 || !value) return this.#next!.finish(this.#mustNotRepeat);
+    if (this.#next!.rows > 0 || !value) return this.#soFar();
     const { name } = this.#query.cursor.field;
     if (value.seen && value.last !== undefined)
       this.#run.log.warn(`No row has ${name} near ${value.last} any more. If the source was rebuilt, reset the cursor`);
@@ -100,15 +120,17 @@ export class CursorRead {
   };
 
   /** Which rows of a window are new is known only at its end, so it is set aside until then. */
-  async *#lateRows(): AsyncGenerator<Rows> {
+  async *#lateRows(): AsyncGenerator<NewRows> {
     const windows = this.#windows;
     if (windows.length === 0) return;
+    const byValues = this.#beforeByValues;
     const held = new BatchStore(this.#run.memory, this.#run.spill());
     const failures: Rows["failures"][] = [];
     const note: RowTest = (...row) => {
       const within = windows.filter((window) => window.isInWindow(row[0]));
       for (const window of within) window.note(...row);
-      if (within.length > 0) this.#next?.note(...row);
+      if (byValues?.isInWindow(row[0])) byValues.note(...row);
+      if (within.length > 0) this.#noteNext(...row);
       return within.length > 0;
     };
     for await (const all of this.#query.select(windows.map(({ window }) => window).join(" OR "))) {
@@ -118,9 +140,20 @@ export class CursorRead {
       failures.push(rows.failures);
     }
     for (const window of windows) window.settle(this.#mustNotRepeat);
+    byValues?.settle(false);
     for (const failed of failures) {
       const { columns, length } = held.shift()!;
-      yield this.#only({ columns, length, failures: failed, statements: new Int32Array(length) }, this.#isWanted);
+      const areEdits: boolean[] = [];
+      const isGiven: RowTest = (...row) => {
+        const isWanted = this.#isWanted(...row);
+        const hasChanged = Boolean(byValues?.isInWindow(row[0]) && byValues.isNew(...row));
+        if (isWanted || hasChanged) areEdits.push(!isWanted);
+        return isWanted || hasChanged;
+      };
+      yield {
+        ...this.#only({ columns, length, failures: failed, statements: new Int32Array(length) }, isGiven),
+        areEdits,
+      };
     }
   }
 
@@ -133,7 +166,7 @@ export class CursorRead {
     const take: RowTest = (value, columns, row) => {
       if (!isAll && (windows.some((window) => window.isInWindow(value)) || !this.#isWanted(value, columns, row)))
         return false;
-      this.#next?.note(value, columns, row);
+      this.#noteNext(value, columns, row);
       return true;
     };
     return { where: isAll ? undefined : this.#query.cursor.between(least, most), take };
@@ -158,7 +191,7 @@ export class CursorRead {
       for (let row = 0; row < rows.length; row++) {
         if (due <= 0 && isPast(valueAt(row))) {
           yield picked(rows, kept);
-          yield next.finish(this.#mustNotRepeat);
+          yield this.#soFar();
           kept = [];
           due = Math.max(commitRows, next.isLarge ? LARGE_COMMIT_ROWS : 0);
         }
@@ -202,7 +235,7 @@ export type Through = (batches: AsyncGenerator<Batch>) => AsyncIterable<Batch>;
  * that is given: its failures, and the position before it.
  */
 export async function* giveRows(
-  found: AsyncIterable<Rows | CursorPosition>,
+  found: AsyncIterable<NewRows | CursorPosition>,
   through: Through,
   base: number,
   run: StepRun,
@@ -216,6 +249,7 @@ export async function* giveRows(
       else if (part.length > 0) {
         waiting.push({ failures: part.failures, position: last });
         last = undefined;
+        for (const [row, isEdit] of part.areEdits?.entries() ?? []) if (isEdit) run.position!.edits!.add(origin + row);
         yield Batch.of(part.columns, originRange(origin, part.length));
         origin += part.length;
       }

@@ -70,6 +70,23 @@ onDatabases(
       expect(await next({ Out: upserting })).toEqual([2]);
     });
 
+    test.runIf(type === "sqlite")(
+      "a target that only adds rows neither gets such a change nor keeps it from the others",
+      async () => {
+        const { add, run, sql, table, input, adding, upserting, inTarget } = await cursorLoad(type, { at: "DATE" });
+        const Log = { ...adding, settings: { ...adding.settings, table: "log" } };
+        await add([1, "2024-03-01"], [2, "2024-03-01"]);
+        for (const [at, note] of ["new", "changed", "new"].entries()) {
+          await sql(`UPDATE ${table} SET note = '${note}' WHERE id = 2`);
+          await add([3 + at, "2024-03-01"]);
+          const { rows } = await run(flowOf({ In: input(), Out: upserting, Log }, "In > Out", "In > Log"));
+          expect(rows("In")).toHaveLength(at === 0 ? 3 : 2);
+          expect(await inTarget("SELECT note FROM loaded WHERE id = 2")).toEqual([[note]]);
+        }
+        expect((await inTarget("SELECT id FROM log ORDER BY id")).join()).toBe("1,2,3,4,5");
+      },
+    );
+
     test("a query keeps its order", async () => {
       const { add, next, input, table } = await cursorLoad(type, { at: "BIGINT" });
       await add([1, 1]);

@@ -27,6 +27,8 @@ export type CursorPosition = {
   keys?: string;
   /** When the run began to read, in milliseconds since 1970. */
   readAt?: number;
+  /** For the targets that replace rows, where others only add them: the fingerprints of whole rows. */
+  byValues?: Pick<CursorPosition, "seen" | "columns" | "isKey">;
 };
 
 export const isAtLeast = (value: Exact, least: Exact | undefined) =>

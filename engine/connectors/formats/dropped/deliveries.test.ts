@@ -20,7 +20,8 @@ const asCsv = (rows: Row[], end = "\n") => ["id,price", ...rows, ""].join(end);
 
 function sender(seed: number) {
   let state = Math.imul(seed, 0x9e3779b1) >>> 0;
-  const below = (count: number) => Math.floor(((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32) * count);
+  const below = (count: number) =>
+    Math.floor(((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32) * count);
   const pick = <Each>(all: Each[]) => all[below(all.length)];
   const sent: Sent[] = [];
   const returned: { name: string; content: Buffer }[] = [];
@@ -31,7 +32,8 @@ function sender(seed: number) {
     Array.from({ length: count }, (): Row => [++ids, below(6) > 0 ? price() : pick(["tbc", -1] as const)]);
   const nextName = () => `orders-${++files}.csv`;
   const otherName = () => `${String(++files).replaceAll(/\d/g, (digit) => "abcdefghij"[Number(digit)])}.csv`;
-  const nameAfter = ({ name }: Sent) => pick([name, name, name.replace(".", " (1)."), name.replace(".", "_v2."), otherName()]);
+  const nameAfter = ({ name }: Sent) =>
+    pick([name, name, name.replace(".", " (1)."), name.replace(".", "_v2."), otherName()]);
   const send = () => ({ name: nextName(), rows: newRows(3 + below(12)), mustLoad: true });
 
   /** Most lines are mended, and not always in the same way. */
@@ -126,9 +128,12 @@ test.for(Object.keys(targets).flatMap((type) => seeds.map((seed) => [type, seed]
       for (const file of isRefused ? [] : resultFiles)
         returned.push({ name: file.split(/[\\/]/).at(-1)!, content: readFileSync(file) });
       // A table that only adds rows has each version of a row, but only one mending of it.
-      const keyOf = ([id, price]: Row) => (type === "insert-update" || Number(price) < 100 ? `${id}` : `${id} ${price}`);
+      const keyOf = ([id, price]: Row) =>
+        type === "insert-update" || Number(price) < 100 ? `${id}` : `${id} ${price}`;
       for (const row of isRefused ? [] : rows.filter(isGood)) model.set(keyOf(row), row);
-      const expected = [...model.values()].toSorted((one, other) => one[0] - other[0] || Number(one[1]) - Number(other[1]));
+      const expected = [...model.values()].toSorted(
+        (one, other) => one[0] - other[0] || Number(one[1]) - Number(other[1]),
+      );
       expect(await sql("SELECT id, price FROM orders ORDER BY id, price"), told).toEqual(expected);
     }
   },

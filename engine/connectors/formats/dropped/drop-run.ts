@@ -269,7 +269,13 @@ export class DropRun {
   }
 
   /** For a target that only adds rows. Throws where it cannot be told which rows are new. */
-  async #newRowsOf(file: Arrival, digest: string, tables: SoundTable[], earlier: EarlierRows, bytes?: ByteStart): Promise<Verdict> {
+  async #newRowsOf(
+    file: Arrival,
+    digest: string,
+    tables: SoundTable[],
+    earlier: EarlierRows,
+    bytes?: ByteStart,
+  ): Promise<Verdict> {
     const { label } = file;
     const ledger = this.#ledger;
     const others = this.#others.flat();

@@ -59,7 +59,12 @@ const cutShort = (sign: string) =>
  * For a file with no last line break. Its sender's earlier files are those that are named like it but for their numbers or,
  * if there is none, the last that it shares a row with.
  */
-export async function refuseCut(label: string, tables: SoundTable[], loaded: Loaded[], archive: Archive): Promise<void> {
+export async function refuseCut(
+  label: string,
+  tables: SoundTable[],
+  loaded: Loaded[],
+  archive: Archive,
+): Promise<void> {
   const texts = loaded.filter((each) => isPlainText(each.label));
   const series = texts.filter((each) => isOfSeries(label, each));
   const sharing = series.length > 0 ? undefined : await findLike(repeatsAny, texts, tables);

@@ -13,7 +13,10 @@ const ID = /(^| )(id|uuid|guid|no|nr|number|ref|reference)$/;
 const RECURRING = /^(item|product|article|part|sku|line|row) /;
 
 function isNamedAsId({ name }: DropField): boolean {
-  const words = name.replaceAll(/(?<=\p{Ll})(?=\p{Lu})|[\s_.-]+/gu, " ").trim().toLowerCase();
+  const words = name
+    .replaceAll(/(?<=\p{Ll})(?=\p{Lu})|[\s_.-]+/gu, " ")
+    .trim()
+    .toLowerCase();
   return ID.test(words) && !RECURRING.test(words);
 }
 

@@ -161,6 +161,7 @@ export function planOutputs<Settings extends NestedSettings>(
     fields: main,
     /** The positions of the fields that the user has named as the key. */
     key: named,
+    keyNames: { ofParents: key.map((at) => main[at].name), ofChildren: links.map(({ name }) => name) },
     linkFields: [...links.map(({ name }) => name), ...settings.children.map(({ name }) => `${name}_number`)],
     portFields: Object.assign({}, ...lists.map((list) => list.fields)) as Record<string, Field[]>,
     /** `replacing` has the outputs whose rows take the place of a parent's old ones. */

@@ -4,6 +4,7 @@ import type { Batch, Lineage } from "../../../data/batch.ts";
 import type { Reject } from "../../../data/value.ts";
 import { Marker } from "../../../sdk/markers.ts";
 import type { Emitted, PlanContext, Runner, StepPlan, StepRun } from "../../../sdk/step.ts";
+import { PART_FAILED } from "../../../sdk/step-run.ts";
 import { askFiles } from "../../files/detected-files.ts";
 import { detectAction, withDetected } from "../detection/detection.ts";
 import { NO_KEY, NO_LIST, planOutputs } from "./child-lists.ts";
@@ -52,7 +53,7 @@ export function withChildOutputs<Settings extends NestedSettings>(
 ): StepPlan {
   if (settings.children.length === 0) return plan;
   const firstList = plan.fields.length - trailing - childrenOf(settings).length;
-  const { part, key, ...ports } = planOutputs(nesting, settings, plan.fields, firstList, context);
+  const { part, key, keyNames, ...ports } = planOutputs(nesting, settings, plan.fields, firstList, context);
 
   async function open(run: StepRun): Promise<Runner> {
     const { of, note, hasFailed } = rejecters();
@@ -64,9 +65,15 @@ export function withChildOutputs<Settings extends NestedSettings>(
       );
     const versions = replacing.length > 0 ? new LastVersions(key, replacing, run) : undefined;
     const runner = await plan.open({ ...run, rejecter: (batch) => note(batch, run.rejecter(batch)) });
+    const watch = run.watchParents?.(keyNames);
+    async function partsOf(batch: Batch) {
+      const parts = await part(batch, of(batch.lineage), replacing);
+      watch?.(parts[MAIN], ports.fields, of(batch.lineage));
+      return parts;
+    }
     async function* parted(emitted: Emitted) {
       for await (const each of emitted as AsyncIterable<Batch | Marker>)
-        yield each instanceof Marker ? each : await part(each, of(each.lineage), replacing);
+        yield each instanceof Marker ? each : await partsOf(each);
     }
     /** A document in a field fails as a whole, so none of its rows may go before all have been read. */
     async function* together(emitted: Emitted) {
@@ -81,10 +88,10 @@ export function withChildOutputs<Settings extends NestedSettings>(
       ...runner,
       ...(versions && { finish: () => versions.release() }),
       read: runner.read && (() => latest(parted(runner.read!()))),
-      pieces: runner.pieces && {
-        ...runner.pieces,
-        read: (index, handoff) => parted(runner.pieces!.read(index, handoff)),
-      },
+      pieces:
+        runner.pieces && !watch
+          ? { ...runner.pieces, read: (index, handoff) => parted(runner.pieces!.read(index, handoff)) }
+          : undefined,
       process:
         runner.process &&
         ((batch, reject, prepared) =>
@@ -92,10 +99,13 @@ export function withChildOutputs<Settings extends NestedSettings>(
       retry: runner.retry && ((batch, reject) => latest(parted([runner.retry!(batch, note(batch, reject)) as Batch]))),
     };
   }
-  // Threads would each see only some versions of a parent.
-  if (plan.kind === "stateless" && key.length > 0)
-    return { ...plan, ...ports, open, kind: "ordered", independentRows: true, copies: true };
-  return { ...plan, ...ports, open };
+  // Only the later step can tell whether it still fails.
+  const judgeAgain: StepPlan["judgeAgain"] = (failure, ...rest) =>
+    failure.code === PART_FAILED ? undefined : plan.judgeAgain?.(failure, ...rest);
+  const nested = { ...ports, open, judgeAgain, setsAside: PART_FAILED };
+  // Threads would each see only some of the parents.
+  if (plan.kind === "stateless") return { ...plan, ...nested, kind: "ordered", independentRows: true, copies: true };
+  return { ...plan, ...nested };
 }
 
 /** The settings, with the fields that they leave to detection. */

@@ -21,6 +21,8 @@ export type CursorPosition = {
   hashed?: string[];
   /** Set where items from `from` up to this value were loaded, but are too many to be in `seen`. */
   floor?: string;
+  /** For the targets that replace rows, where others only add them. */
+  byValues?: CursorPosition;
 };
 
 export const spell = ([value, hash]: Sighting) => `${value} ${hash}`;

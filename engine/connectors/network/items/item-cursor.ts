@@ -88,7 +88,17 @@ export type CursorProgress = {
   /** The items before this value were too old to be kept in `newest`. */
   reach?: string;
   versions?: CursorPosition;
+  byValues?: CursorProgress;
 };
+
+/** One run's choice of the items that its targets lack. */
+export interface OpenCursor {
+  request: (request: HttpRequest) => HttpRequest;
+  newAmong: (items: RawRecord[]) => RawRecord[];
+  recallFor(items: RawRecord[], allPages: () => AsyncIterable<RawRecord[]>): Promise<void>;
+  progress(): CursorProgress;
+  move(): void;
+}
 
 /** `cells` are the fields of an item's cells: its own, and then its lists. */
 export function planCursor(
@@ -186,7 +196,7 @@ export function planCursor(
     stored: Position<CursorPosition> = { mustNotRepeat: false, moveTo() {} },
     log: Logger,
     resumable?: { cursor?: CursorProgress },
-  ) {
+  ): OpenCursor {
     const progress = resumable?.cursor;
     const { until, backfill, mustNotRepeat } = stored;
     // A load that began on an emptied table has put rows there since, which would bring the old position back.

@@ -286,6 +286,26 @@ describe("a cursor", () => {
     expect(await stored()).toBe("1,10,v10");
   });
 
+  test.for(["Ask", "Log"])(
+    "gives such an edit to no table that only adds rows, with the orders from %s",
+    async (from) => {
+      const { orders, order, stored, flow, sql } = await orderLoader();
+      flow.steps.push({
+        name: "Log",
+        type: "table-output",
+        settings: { connection: "db", table: "log", createTable: true },
+      });
+      flow.hops.find(({ to }) => to === flow.steps[1].name).from = from;
+      flow.hops.push({ from: "Ask", to: "Log" });
+      orders.push(order(1, 10));
+      await stored();
+      orders.splice(0, 1, { ...order(1, 10), lines: [{ sku: "new" }] }, order(2, 11));
+      expect([await stored(), await stored()]).toEqual(Array(2).fill("1,10,new 2,11,v11"));
+      orders[0] = order(1, 10);
+      expect([await stored(), await sql("SELECT id FROM log")]).toEqual(["1,10,v10 2,11,v11", [[1], [2]]]);
+    },
+  );
+
   test("gives an edit that is undone within one value of the cursor, and no item that has stayed", async () => {
     const items = [1, 2].map((id) => ({ id, at: at(10), status: "open" }));
     const { url } = await startApi(() => ({ data: items }));

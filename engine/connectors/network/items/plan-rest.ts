@@ -24,6 +24,8 @@ import { checkPaging } from "../paging/settings.ts";
 import type { CursorPosition } from "./cursor-window.ts";
 import { withItemFields, withTypeAdvice } from "./detect-items.ts";
 import { listFields } from "../../formats/records/nesting.ts";
+import { withEdits } from "./edited-items.ts";
+import type { CursorProgress } from "./item-cursor.ts";
 import { hashOfCells, hasPlaceholder, keyPositions, planCursor, sourceName } from "./item-cursor.ts";
 import { LastItems } from "./last-items.ts";
 import { itemReader } from "./item-reader.ts";
@@ -115,6 +117,8 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
     const base = isSource || reader ? run.source() : 0;
     let made = run.start?.from?.rows ?? 0;
 
+    const edits = new WeakSet<RawRecord>();
+
     function senderOf(request: HttpRequest) {
       const send = requests.sender(request);
       return async (url: string) => {
@@ -148,8 +152,10 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
         batches() {
           const items = choose(all);
           run.count("input", items.length);
+          const first = base + made + 1;
           made += items.length;
-          return reader.batches(items, framed, base + made - items.length + 1, run);
+          for (const [at, item] of items.entries()) if (edits.has(item)) run.position!.edits!.add(first + at);
+          return reader.batches(items, framed, first, run);
         },
       };
     }
@@ -157,7 +163,12 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
     async function* read(): AsyncGenerator<Batch | Marker> {
       const row = Batch.of([], Float64Array.of(base));
       const markers = run.start && new PageMarkers(run.start);
-      const news = cursor?.open(run.position as Position<CursorPosition>, run.log, markers);
+      const stored = run.position as Position<CursorPosition> | undefined;
+      const openCursor = (own?: Position<CursorPosition>, progress?: CursorProgress) =>
+        cursor!.open(own, run.log, markers && { cursor: progress });
+      const news = stored?.edits
+        ? withEdits(openCursor, stored, edits, markers?.cursor)
+        : cursor && openCursor(stored, markers?.cursor);
       const whole = requests.requestFor(row);
       const request = news?.request(whole) ?? whole;
       const hasEnded = run.start?.from?.isLast;
