@@ -46,7 +46,7 @@ function refuseTypingWhile(move: () => Promise<unknown>): void {
   const box = document.activeElement;
   const refusing = new AbortController();
   const { signal } = refusing;
-  box?.addEventListener("beforeinput", (event) => event.preventDefault(), { signal });
+  box?.addEventListener("beforeinput", (event) => event.target === box && event.preventDefault(), { signal });
   box?.addEventListener("blur", () => refusing.abort(), { signal });
   void move().then(() => refusing.abort());
 }
