@@ -1,7 +1,7 @@
 import { decimalToText } from "../../../data/exact.ts";
 import type { NumberFormat, RawRecord } from "../records/record.ts";
 import { Kind } from "../records/record.ts";
-import { numberFormatOf, showNumber } from "./number-formats.ts";
+import { numberFormatOf, withDecimals } from "./number-formats.ts";
 
 /** A cell that is merged over several rows, which count from 1. */
 export interface Merge {
@@ -121,7 +121,7 @@ export function putNumber(row: RawRecord, column: number, stored: string, format
     text = stored.padStart(shown, "0");
     kind = Kind.text;
   } else if (stored.length > 15 ? !/^-?\d+$/.test(stored) : /[eE]|\.0*$/.test(stored)) text = decimalToText(value);
-  if (kind === Kind.number && format.number?.keepsZeros) text = showNumber(text, format.number);
+  if (kind === Kind.number && format.number?.keepsZeros) text = withDecimals(text, format.number.decimals);
   row.cells[column] = text;
   row.kinds[column] = kind;
   if (format.number) (row.formats ??= [])[column] = format.number;

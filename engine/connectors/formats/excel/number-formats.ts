@@ -64,6 +64,13 @@ const MOST_SHOWN_DECIMALS = 30;
 export const keepingFormat = (decimals: number) =>
   `${decimals > 0 ? "0." : "0"}${"0".repeat(Math.min(decimals, MOST_SHOWN_DECIMALS))};@`;
 
+/** A plain number with at least so many decimals. */
+export function withDecimals(number: string, decimals: number): string {
+  const point = number.indexOf(".");
+  if (point >= 0) return number.padEnd(point + 1 + decimals, "0");
+  return decimals > 0 ? `${number}.${"0".repeat(decimals)}` : number;
+}
+
 /** What a format says of a number besides its value. Undefined if it says nothing. */
 export function numberFormatOf(code: string): NumberFormat | undefined {
   const sections: string[][] = [[]];

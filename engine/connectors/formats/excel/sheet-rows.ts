@@ -4,12 +4,15 @@ import { filledCells } from "../tables/sample-row.ts";
 import type { TableBody } from "../tables/table-body.ts";
 import { ROWS_AHEAD } from "../tables/table-body.ts";
 import type { LeftOut, TablePlace } from "../tables/table-messages.ts";
-import { likelyTotalFailure, tableBelowError } from "../tables/table-messages.ts";
+import { likelyTotalFailure, longOutlineError, tableBelowError } from "../tables/table-messages.ts";
 import type { ExcelInputSettings } from "./input-settings.ts";
 
 const MOST_ROWS_AT_ONCE = 8192;
-/** At least so many rows are judged together, so the first of them show which kinds of rows are totals. */
-const JUDGED_ROWS = 2000;
+/** So many of the first rows are judged together, and show which kinds of rows are totals. */
+const STUDIED_ROWS = 2000;
+/** An outline is judged whole. */
+const MOST_OUTLINE_ROWS = 100_000;
+const HELD_BACK = 2 * ROWS_AHEAD;
 
 /** Some of a table's rows, and those among them that are not read. */
 export interface SheetRows {
@@ -67,22 +70,24 @@ export async function* withoutOddRows(
   let lastFilled = above;
   let lastWasData = true;
 
-  /** Judges the first `count` of the rows that are held. */
-  function judge(count: number, goesOn: boolean): SheetRows {
-    const result: SheetRows = { records: [], leftOut: [] };
-    const filled = sampleOf(
+  const filledRows = () =>
+    sampleOf(
       held.filter(({ cells }) => cells.length > 0),
       first,
     );
+
+  /** Judges the first `count` of the rows that are held. */
+  function judge(filled: SampleRow[], count: number, goesOn: boolean): SheetRows {
+    const result: SheetRows = { records: [], leftOut: [] };
     let next = 0;
     for (const record of held.slice(0, count)) {
       if (record.cells.length === 0) {
         result.records.push(record);
         continue;
       }
-      const ahead = filled.slice(next, next + ROWS_AHEAD);
-      const odd = body.next(filled, next++, record.number > lastFilled + 1, goesOn);
-      if (odd === "table" && otherTables === "fail") throw tableBelowError(place, ahead);
+      const at = next++;
+      const odd = body.next(filled, at, record.number > lastFilled + 1, goesOn);
+      if (odd === "table" && otherTables === "fail") throw tableBelowError(place, filled.slice(at, at + ROWS_AHEAD));
       if (emptyRows === "between" && !odd && lastWasData) {
         for (let number = lastFilled + 1; number < record.number; number++) {
           if (width === 1 && !body.isSpacedOut) result.records.push(emptyRow(number));
@@ -94,19 +99,28 @@ export async function* withoutOddRows(
       if (!odd) result.records.push(record);
       else if (odd === "likely-total" && totals === "check")
         result.records.push({ ...record, fault: likelyTotalFailure(filledCells(record).join(", ")) });
-      else result.leftOut.push({ kind: odd === "likely-total" ? "total" : odd, row: ahead[0] });
+      else result.leftOut.push({ kind: odd === "likely-total" ? "total" : odd, row: filled[at] });
       if (odd === "table") break;
     }
     held = held.slice(count);
     return result;
   }
 
+  let wanted = STUDIED_ROWS;
   for await (const rows of chunks) {
-    held = held.concat(rows);
-    if (held.length < JUDGED_ROWS) continue;
-    const some = judge(held.length - 2 * ROWS_AHEAD, true);
+    for (const row of rows) held.push(row);
+    if (held.length < wanted) continue;
+    if (wanted > MOST_OUTLINE_ROWS) throw longOutlineError(place, `${MOST_OUTLINE_ROWS.toLocaleString("en")} rows`);
+    const filled = filledRows();
+    if (wanted === STUDIED_ROWS && totals !== "keep" && body.totals.study(filled, true).isOutline) {
+      body.totals.forgetStudy();
+      wanted = MOST_OUTLINE_ROWS + 1;
+      continue;
+    }
+    wanted = 2 * HELD_BACK;
+    const some = judge(filled, held.length - HELD_BACK, true);
     yield some;
     if (some.leftOut.at(-1)?.kind === "table") return;
   }
-  yield judge(held.length, false);
+  yield judge(filledRows(), held.length, false);
 }

@@ -114,7 +114,10 @@ function tableOf(
   const headings = headerRows > 0 ? (sample[index].number === start ? located.headings! : []) : undefined;
   const below = index + (headings?.length ? headerRows : 0);
   const above = below > index ? sample[below - 1].number : start - Number(!headings);
-  const { data } = firstTable(headings, sample.slice(below), settings);
+  const rows = sample.slice(below);
+  // Where the header spans every row, the columns are the same whichever rows are data.
+  const allFit = isFilled(headings?.[0]) && isFilled(headings?.at(-1)) && rows.every(({ cells }) => cells.length <= headings!.length);
+  const data = allFit ? [] : firstTable(headings, rows, settings).data;
   const measured = [headings ?? [], ...data.map(({ cells }) => cells)].filter((cells) => cells.some(isFilled));
   const offset =
     firstColumn || measured.length === 0 ? 0 : Math.min(...measured.map((cells) => cells.findIndex(isFilled)));

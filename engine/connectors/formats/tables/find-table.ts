@@ -16,12 +16,14 @@ export function rowWithNames(
   wanted: readonly string[],
 ): { index: number; matches: number } {
   const loose = new Set(wanted.map(looseName));
-  if (loose.size === 0) return { index: 0, matches: 0 };
-  const counts = rows
-    .slice(0, DEEPEST)
-    .map((row) => filledCells(row).filter((cell) => loose.has(looseName(cell))).length);
-  const matches = Math.max(0, ...counts);
-  return { index: counts.indexOf(matches), matches };
+  let best = { index: 0, matches: 0 };
+  for (const [index, row] of rows.slice(0, DEEPEST).entries()) {
+    if (best.matches >= loose.size) break;
+    if (row.cells.length <= best.matches) continue;
+    const matches = filledCells(row).filter((cell) => loose.has(looseName(cell))).length;
+    if (matches > best.matches) best = { index, matches };
+  }
+  return best;
 }
 
 /** Whether the row above the one at `index` is the header after all, with most of its names left empty. */

@@ -1,6 +1,7 @@
 // Rows that stand around a table's data or its totals and are no data, though they add nothing up.
+import { isUsualHeading } from "../detection/heading-words.ts";
 import { isAmount, isSum, isWordless, readings } from "./amounts.ts";
-import { RowShapes } from "./row-shapes.ts";
+import { RowShapes, wordsIn } from "./row-shapes.ts";
 import type { Cells } from "./sample-row.ts";
 import { isFilled } from "./sample-row.ts";
 
@@ -47,6 +48,24 @@ export function headsGroup(cells: Cells, above: RowShapes, below: readonly Cells
   const column = cells.findIndex(isFilled);
   if (!isFilled(below[0][column])) return false;
   return shapes.gaps(cells) > 1 ? shapes.hasOneForm(column) : shapes.startsOutOfPlace(cells);
+}
+
+/**
+ * Whether the first row of a table that has no header to end its titles is one of them: a lone text above full rows, that
+ * is worded as their values are not or follows another.
+ */
+export function mayBeTitle(cells: Cells, below: readonly Cells[], followsLoneText: boolean): boolean {
+  const isLone = (row: Cells) => row.filter(isFilled).length === 1;
+  const column = cells.findIndex(isFilled);
+  const first = below.findIndex((row) => !isLone(row));
+  if (!isLone(cells) || !/\p{L}{3}/u.test(cells[column]!) || first < 0) return false;
+  const rows = below.slice(first);
+  if (rows.length < 2 || rows.some(isLone)) return false;
+  const text = cells[column]!;
+  const values = rows.map((row) => row[column] ?? "");
+  const isWorded = isUsualHeading(text) && !values.some(isUsualHeading);
+  const isLonger = values.every((value) => wordsIn(value) < wordsIn(text)) && wordsIn(text) > 2;
+  return followsLoneText || isWorded || isLonger || (wordsIn(text) > 1 && !shapesOf(rows).startsAsData(cells));
 }
 
 /** Whether some rows, each added or taken off, lead from one sum to another, as a tax and a discount do. */

@@ -33,6 +33,8 @@ export function locateTable(rows: readonly SampleRow[], query: TableQuery, place
     headings: joinHeadings(rows.slice(index, index + count)),
   });
   const wholeHeaderAt = (index: number) => headedAt(index, headerRows ?? headerRange(rows, index).last - index + 1);
+  const width = Math.max(2, ...rows.map(({ cells }) => cells.length));
+  if (headerRows === undefined && rowWithNames(rows.slice(0, 1), wanted).matches === width) return headedAt(0);
   const likeliest = placed ? 0 : header === false ? titlesSetApart(rows) : findTable(rows);
 
   function byNames(): TableStart | undefined {

@@ -14,6 +14,7 @@ export interface SampleRow {
 }
 
 export const isFilled = (cell: string | null | undefined): cell is string => !!cell?.trim();
+export const startsWithDigit = (cell: Cells[number]) => !!cell && cell.charCodeAt(0) >= 48 && cell.charCodeAt(0) <= 57;
 export const filledCells = ({ cells }: Pick<SampleRow, "cells">) => cells.filter(isFilled);
 export const isAllWords = (row: Pick<SampleRow, "cells">) =>
   !row.cells.some((cell) => isFilled(cell) && looksLikeValue(cell));

@@ -50,10 +50,10 @@ const commonDivisor = (one: number, other: number): number => (other ? commonDiv
 /** A column's numbers by one way to read them, and the step by which they differ: 5 among 10, 25 and 40. */
 interface Series {
   column: number;
-  values: Float64Array;
+  values: number[];
   step: number;
   /** The sums of the data above each row. */
-  above: Float64Array;
+  above: number[];
 }
 
 function seriesOf(rows: readonly Cells[], column: number): Series[] {
@@ -61,11 +61,19 @@ function seriesOf(rows: readonly Cells[], column: number): Series[] {
   const first = rows.find((cells) => isAmount(cells[column]) || (isFilled(cells[column]) && ++words > MOST_WORDS));
   if (!isAmount(first?.[column])) return [];
   const both = rows.map((cells) => readings(cells[column]));
-  return (both.some(([point, comma]) => point !== comma) ? [0, 1] : [0]).flatMap((way) => {
-    const values = Float64Array.from(both, (each) => each[way]);
-    const step = values.reduce((found, value) => commonDivisor(Math.round(Math.abs(value) * 1e4), found), 0) / 1e4;
-    return step > 0 ? { column, values, step, above: new Float64Array(rows.length + 1) } : [];
-  });
+  return (both.some(([point, comma]) => point !== comma) ? [0, 1] : [0])
+    .map((way) => {
+      const values = both.map((each) => each[way]);
+      const step = values.reduce((found, value) => commonDivisor(Math.round(Math.abs(value) * 1e4), found), 0) / 1e4;
+      return { column, values, step, above: [0] };
+    })
+    .filter(({ step }) => step > 0);
+}
+
+function sumOf(values: number[], rows: number[]): number {
+  let sum = 0;
+  for (const row of rows) sum += values[row];
+  return sum;
 }
 
 /** The rows from `from` up to `to`. */
@@ -76,6 +84,8 @@ export class SumRows {
   /** The rows that are totals, and the kinds that they are of. */
   readonly found = new Set<Cells>();
   readonly kinds = new Set<string>();
+  /** Some totals have no mark at all, so those further down cannot be told without the rows around them. */
+  isOutline = false;
   /** The words that have marked totals, as `ALL` does in any column of a cube. */
   readonly #labels = new Set<string>();
   readonly #rows: readonly Cells[];
@@ -84,7 +94,7 @@ export class SumRows {
   readonly #columns: Series[][];
   /** Whether each row has amounts and is not known to be a total, and how many such rows are above it. */
   readonly #isData: boolean[];
-  readonly #countAbove: Int32Array;
+  readonly #countAbove = [0];
   #notData: number[] = [];
   /** The further evidence that the table's length calls for. */
   readonly #forLength: number;
@@ -107,11 +117,10 @@ export class SumRows {
     this.#isData = rows.map(
       (cells) => this.#columns.some(([{ column }]) => isAmount(cells[column])) && !isKnown(cells),
     );
-    this.#countAbove = new Int32Array(rows.length + 1);
     if (this.#columns.length === 0) return;
     this.#leaveOut([]);
     this.#judgeKinds();
-    for (const isAbove of [true, false]) this.#judge(this.#chain(isAbove), FOR_ANY_WORD, true);
+    for (const isAbove of [true, false]) if (this.#judge(this.#chain(isAbove), FOR_ANY_WORD, true)) this.isOutline = true;
     // A row at either end of the table is a kind of its own, and so is one that only footers follow.
     for (const back of [1, 2, 3, 4, 5, rows.length])
       this.#judge([rows.length - back], back === 1 ? 1 : back === rows.length ? -0.5 : 0);
@@ -151,10 +160,9 @@ export class SumRows {
       this.found.add(this.#rows[row]);
     }
     this.#notData = [...this.#rows.keys()].filter((row) => !this.#isData[row]);
-    const all = this.#columns.flat();
     for (const [row, isData] of this.#isData.entries()) {
       this.#countAbove[row + 1] = this.#countAbove[row] + Number(isData);
-      for (const { values, above } of all) above[row + 1] = above[row] + (isData ? values[row] : 0);
+      for (const ways of this.#columns) for (const { values, above } of ways) above[row + 1] = above[row] + (isData ? values[row] : 0);
     }
   }
 
@@ -164,8 +172,9 @@ export class SumRows {
     if (rows.length === 0 || rows.length > this.#countAbove.at(-1)! * 0.75) return false;
     let [shape, misses, telling] = [0, 0, 0];
     for (const [at, row] of rows.entries()) {
-      const sums = [-1, 1].flatMap((way) => this.#bestRun(row, way, rows, isLabel) ?? []);
-      const best = sums.toSorted((one, other) => other.evidence - one.evidence).at(0);
+      const above = this.#bestRun(row, -1, rows, isLabel);
+      const below = this.#bestRun(row, 1, rows, isLabel);
+      const best = !above || (below && below.evidence > above.evidence) ? below : above;
       if (!best && ++misses > 2 + 2 * (at + 1 - misses)) {
         telling = 0;
         break;
@@ -233,9 +242,11 @@ export class SumRows {
   #shape(row: number, near: number, isLabel: boolean): number | undefined {
     const [cells, other] = [this.#rows[row], this.#rows[near]];
     const isOwnCode = isCode(cells[0]) && isCode(other[0]) && cells[0] !== other[0];
-    const words = cells.filter((cell, at) => isFilled(cell) && cell !== other[at] && !isAmount(cell));
-    if (isLabel && new Set(words).size > 1) return undefined;
-    if (isOwnCode && near < row) return row === this.#rows.length - 1 && near > 1 ? -0.5 : undefined;
+    if (isOwnCode && near < row && (row < this.#rows.length - 1 || near < 2)) return undefined;
+    const isOwnWord = (cell: Cells[number], at: number) => isFilled(cell) && cell !== other[at] && !isAmount(cell);
+    const word = isLabel && cells.find(isOwnWord);
+    if (word && cells.some((cell, at) => cell !== word && isOwnWord(cell, at))) return undefined;
+    if (isOwnCode && near < row) return -0.5;
     const lacks = other.filter((cell, at) => isFilled(cell) && !isFilled(cells[at])).length;
     const adds = cells.filter((cell, at) => isFilled(cell) && !isFilled(other[at]) && !isAmount(cell)).length;
     if (adds > lacks) return undefined;
@@ -250,21 +261,27 @@ export class SumRows {
     let [evidence, fitting, others] = [Math.log10(count), 0, 0];
     let isRepeat = totals.length === 1;
     for (const ways of this.#columns) {
-      const sumOf = (values: Float64Array, rows: number[]) => rows.reduce((sum, row) => sum + values[row], 0);
       if (sumOf(ways[0].values, totals) === 0) {
         const { above, column } = ways[0];
         if (above[to] !== above[from] && isAmount(this.#rows[totals[0]][column])) others++;
         continue;
       }
-      const odds = ways.flatMap(({ values, above, step }) => {
-        const [value, sum] = [sumOf(values, totals) / times, above[to] - above[from] - sumOf(values, passed)];
-        const fits = isSum(value, sum) && (count > 1 || Math.abs(value - sum) < step / 2);
-        return fits ? Math.log10(Math.abs(value) / Math.max(step, Math.abs(value - sum) * 4)) : [];
-      });
-      isRepeat &&= odds.length === 0 || ways[0].values.subarray(from, to).includes(ways[0].values[totals[0]]);
-      if (odds.length > 0) [evidence, fitting] = [evidence + Math.max(0, Math.min(...odds)), fitting + 1];
+      let odds = Infinity;
+      for (const { values, above, step } of ways) {
+        const value = sumOf(values, totals) / times;
+        const sum = above[to] - above[from] - sumOf(values, passed);
+        if (isSum(value, sum) && (count > 1 || Math.abs(value - sum) < step / 2))
+          odds = Math.min(odds, Math.log10(Math.abs(value) / Math.max(step, Math.abs(value - sum) * 4)));
+      }
+      const { values } = ways[0];
+      const own = values[totals[0]];
+      if (odds < Infinity) {
+        isRepeat &&= values.slice(from, to).includes(own);
+        evidence += Math.max(0, odds);
+        fitting++;
+      }
       // A year or the number of a group is repeated, and not added up.
-      else if (![from, to - 1].some((row) => ways[0].values[row] === ways[0].values[totals[0]])) others++;
+      else if (values[from] !== own && values[to - 1] !== own) others++;
     }
     if (fitting === 0 || others > fitting * (count > 1 ? 2 : 0)) return -1;
     return Math.min(isRepeat ? FOR_A_REPEAT : MOST_FOR_ONE_ROW + this.#forLength, evidence - others);

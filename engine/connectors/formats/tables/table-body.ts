@@ -5,7 +5,7 @@ import { looseName } from "../detection/match-columns.ts";
 import { NOTE_START } from "./footers.ts";
 import { answerFor } from "./known-rows.ts";
 import type { Cells, SampleRow } from "./sample-row.ts";
-import { filledCells, isAllWords, isFilled } from "./sample-row.ts";
+import { filledCells, isAllWords, isFilled, startsWithDigit } from "./sample-row.ts";
 import type { TableSettings } from "./table-settings.ts";
 import type { Following } from "./totals.ts";
 import { Totals } from "./totals.ts";
@@ -38,12 +38,16 @@ interface Listed {
 
 /** Tells the columns that are listed as text, or headed as ids and phone numbers are. */
 function codeColumns(header: Cells | undefined, { fields = [], detected }: Listed): (column: number) => boolean {
-  const names = namesIn(header ?? []);
-  const listed = (detected ? [] : fields).flatMap(({ name, column = name, type = "text" }, index) =>
-    type !== "text" ? [] : header ? names.indexOf(looseName(column)) : index,
-  );
-  const headed = (header ?? []).map((heading) => namesCode(heading ?? "") || PHONE.test(heading ?? ""));
-  return (column) => headed[column] || listed.includes(column);
+  const isListedAsText = (at: number, heading: string) =>
+    fields.some(
+      ({ name, column = name, type = "text" }, index) =>
+        type === "text" && (header ? looseName(column) === namesIn([heading])[0] : index === at),
+    );
+  const known: boolean[] = [];
+  return (column) => {
+    const heading = header?.[column] ?? "";
+    return (known[column] ??= namesCode(heading) || PHONE.test(heading) || (!detected && isListedAsText(column, heading)));
+  };
 }
 
 /** Tells a table's rows of data from its totals, copies of its header, notes and the tables below it. */
@@ -66,7 +70,7 @@ export class TableBody {
   /** `first` are the first rows below the header. */
   constructor(header: Cells | undefined, first: readonly SampleRow[], settings: TableSettings & Listed) {
     this.#settings = settings;
-    this.totals = new Totals(codeColumns(header, settings));
+    this.totals = new Totals(codeColumns(header, settings), header?.filter(isFilled).length ?? 0);
     this.#headings = namesIn(header ?? []);
     this.#header = header && { number: 0, cells: header, beforeGap: false };
     const top = first.slice(0, PROFILED_ROWS);
@@ -157,10 +161,11 @@ export class TableBody {
 
   #isHeaderAgain({ cells }: SampleRow): boolean {
     const headings = this.#headings;
+    const first = headings.findIndex(Boolean);
+    if (first < 0 || (startsWithDigit(cells[first]) && !startsWithDigit(headings[first]))) return false;
+    if (namesIn([cells[first]])[0] !== headings[first]) return false;
     // A lone word may well be a value of its column.
     if (headings.filter(Boolean).length < 2 && this.#typed.length === 0) return false;
-    const first = headings.findIndex(Boolean);
-    if (first < 0 || namesIn([cells[first]])[0] !== headings[first]) return false;
     const names = namesIn(cells);
     return [...headings, ...names].every((_, column) => (names[column] ?? "") === (headings[column] ?? ""));
   }

@@ -62,6 +62,14 @@ export function unitsDoubtError(place: TablePlace, row: SampleRow, headerRows: n
   ]);
 }
 
+export function longOutlineError({ label }: TablePlace, limit: string): Error {
+  const cause = `has sums among its rows, as a pivot table's outline has, and they can be told from data only in up to ${limit}`;
+  const advice = "Export the rows without their sums, or set Rows of totals (totals) to keep";
+  return withFixes(new SettingError("totals", `${label} ${cause}. ${advice}`), [
+    { label: "Read every row as data", settings: { totals: "keep" } },
+  ]);
+}
+
 export const likelyTotalFailure = (value: string): Failure => ({
   code: "TOTAL_ROW",
   reason: "may be a row of totals or a footer, or the heading of a group",

@@ -1,5 +1,5 @@
 import { isAmount, isDigitCode, isSmall, isSum, isWordless, rarity, readings } from "./amounts.ts";
-import { headsGroup, isNoteWithValues, isOpeningBalance, makeDifference } from "./footers.ts";
+import { headsGroup, isNoteWithValues, isOpeningBalance, makeDifference, mayBeTitle } from "./footers.ts";
 import { isCode, RowShapes } from "./row-shapes.ts";
 import { RunningSums } from "./running-sums.ts";
 import type { Cells, SampleRow } from "./sample-row.ts";
@@ -68,8 +68,11 @@ export class Totals {
   #hasHeads = false;
   readonly #holdsCodes: (column: number) => boolean;
 
-  /** `holdsCodes` tells the columns whose numbers are no amounts. */
-  constructor(holdsCodes: (column: number) => boolean) {
+  readonly #headings: number;
+
+  /** `holdsCodes` tells the columns whose numbers are no amounts, and `headings` is how many columns have one. */
+  constructor(holdsCodes: (column: number) => boolean, headings: number) {
+    this.#headings = headings;
     this.#holdsCodes = holdsCodes;
   }
 
@@ -88,7 +91,7 @@ export class Totals {
   }
 
   /** Looks for sums among the table's first rows, before `next` is given them. */
-  study(rows: readonly SampleRow[], goesOn: boolean): void {
+  study(rows: readonly SampleRow[], goesOn: boolean): { isOutline: boolean } {
     const isKnown = (cells: Cells) =>
       isCarriedAlone(cells) || (hasTotalLabel(cells) && this.#isAlone(cells) && !this.#isNamed(cells));
     this.#sumRows ??= new SumRows(
@@ -98,6 +101,13 @@ export class Totals {
       this.#holdsCodes,
     );
     this.#studied ||= rows.at(-1)?.number ?? 0;
+    return this.#sumRows;
+  }
+
+  /** Lets `study` start again, with more rows. */
+  forgetStudy(): void {
+    this.#sumRows = undefined;
+    this.#studied = 0;
   }
 
   /** Judges the next row of the table. `below` is the row directly under it. */
@@ -219,13 +229,16 @@ export class Totals {
 
   #isHead(cells: Cells, following: () => Following): boolean {
     if (!this.isEmpty && !this.#hasGap(cells)) return false;
+    if (this.isEmpty && this.#headings < 2 && mayBeTitle(cells, following().rows, this.#headings > 0)) return true;
     const isAsBefore = this.#hasHeads && cells.filter(isFilled).length === 1 && !this.shapes.startsAsData(cells);
     return isAsBefore || headsGroup(cells, this.shapes, following().rows);
   }
 
   /** Whether a row leaves a column empty that all data has filled. */
   #hasGap(cells: Cells): boolean {
-    return this.#wasEmpty.some((wasEmpty, column) => wasEmpty === false && !cells[column]);
+    for (let column = 0; column < this.#wasEmpty.length; column++)
+      if (!cells[column] && this.#wasEmpty[column] === false) return true;
+    return false;
   }
 
   /** Whether a row lacks a value that all data has, or has a word for a sum that no data had. */
@@ -234,12 +247,11 @@ export class Totals {
   }
 
   #hasNewLabel(cells: Cells): boolean {
-    const isNewLabel = (cell: Cells[number], column: number) =>
-      column < LABEL_CELLS &&
-      isFilled(cell) &&
-      !this.#firstValues.has(cell) &&
-      (SUMMARY.test(cell) || !!totalLabel(cell));
-    return cells.some(isNewLabel);
+    for (let column = 0; column < LABEL_CELLS; column++) {
+      const cell = cells[column];
+      if (cell && (SUMMARY.test(cell) || totalLabel(cell)) && !this.#firstValues.has(cell)) return true;
+    }
+    return false;
   }
 
   /** Whether a row lacks the first value that all data has, or has words in place of a code. */

@@ -148,7 +148,7 @@ export async function detectFile(given: InputSettings, { environment, convention
       if (hasSeveral)
         starts.push((index) => ({
           label: place.label,
-          values: firstRows.map(({ cells }) => cells[columnOf(index) ?? -1] ?? null),
+          values: firstRows().data.map(({ cells }) => cells[columnOf(index) ?? -1] ?? null),
         }));
       continue;
     }

@@ -1,5 +1,6 @@
 import { locateTable } from "../tables/locate-table.ts";
 import type { Cells, SampleRow } from "../tables/sample-row.ts";
+import { isFilled } from "../tables/sample-row.ts";
 import { firstTable, TableBody } from "../tables/table-body.ts";
 import type { TablePlace } from "../tables/table-messages.ts";
 import { trimmed } from "../records/tidy-cells.ts";
@@ -40,9 +41,8 @@ export interface Layout {
   columns: number[];
   /** How many columns a row has. */
   width: number;
-  /** What the first rows show of the table. */
-  profile: TableBody;
-  firstRows: readonly SampleRow[];
+  /** What the first rows show of the table, and those of them that are data. They are judged when first asked for. */
+  firstRows(): { profile: TableBody; data: readonly SampleRow[] };
   cut: Cutter;
 }
 
@@ -123,10 +123,14 @@ function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, p
   const { end: start, endLine } = header
     ? counter(dialect, headerRecords > 1 ? "skip" : "keep")(head, tableStart, atEnd, headerRecords)
     : { end: tableStart, endLine: 0 };
-  const { profile, data } = firstTable(headings, rows.slice(index + headerRecords), settings);
+  const body = rows.slice(index + headerRecords);
+  let judged: { profile: TableBody; data: typeof body } | undefined;
+  const firstRows = () => (judged ??= firstTable(headings, body, settings));
+  // Where every row fits the header, the columns are the same whichever rows are data.
+  const allFit = isFilled(headings?.at(-1)) && body.every(({ cells }) => cells.length === headings!.length);
   const { names, used, absent, columns, width, fewest, spare } = columnsOf(
     headings,
-    data,
+    allFit ? body : firstRows().data,
     settings,
     place.label,
     skipped + endLine,
@@ -161,8 +165,7 @@ function delimitedLayout(head: Buffer, atEnd: boolean, settings: ReadSettings, p
     absent,
     columns,
     width,
-    profile,
-    firstRows: data,
+    firstRows,
     cut: spaced ? withoutLeadingSpaces(cut) : cut,
   };
 }
@@ -207,8 +210,7 @@ function fixedLayout(
     absent: [],
     columns: [...names.keys()],
     width: names.length,
-    profile: new TableBody(headings, rows, settings),
-    firstRows: rows,
+    firstRows: () => ({ profile: new TableBody(headings, rows, settings), data: rows }),
     cut,
   };
 }

@@ -52,13 +52,27 @@ for (const word of [...TOTAL_WORDS, ...TOTAL_QUALIFIERS, ...ALL_WORDS]) {
   }
 }
 
-function mayBeLabel(bytes: Buffer, start: number, end: number): boolean {
+const isLabel = (text: string) => mentionsTotal(text) || SUMMARY.test(text);
+
+function mayBeLabel(bytes: Buffer, start: number, end: number, test = isLabel): boolean {
   while (start < end && bytes[start] < 48) start++;
   while (end > start && bytes[end - 1] < LETTERS) end--;
   if (end - start < 3 || ((labelEdges[hashAt(bytes, start)] & 1) | (labelEdges[hashAt(bytes, end - 3)] & 2)) === 0)
     return false;
-  const text = bytes.toString("utf8", start, end);
-  return mentionsTotal(text) || SUMMARY.test(text);
+  return test(bytes.toString("utf8", start, end));
+}
+
+const isLetter = (byte: number) => byte >= 128 || ((byte | 32) >= 97 && (byte | 32) <= 122);
+
+/** Whether a word for a total stands anywhere in the bytes from `from` on. */
+function hasTotalWord(bytes: Buffer, from: number): boolean {
+  for (let at = from; at < bytes.length; at++) {
+    if (!isLetter(bytes[at])) continue;
+    const start = at;
+    while (at < bytes.length && isLetter(bytes[at])) at++;
+    if (at - start > 2 && mayBeLabel(bytes, start, at, mentionsTotal)) return true;
+  }
+  return false;
 }
 
 /** Adds the rows whose first value may be the label of a total, or the first heading again, or that lack a first value. */
@@ -146,15 +160,28 @@ function hundredths(bytes: Buffer, start: number, end: number): number {
   return sign * digits * scale;
 }
 
-/** Whether a column has the sum of many values above, or starts with the sum of the next ones, as a first total would. */
+/** The total of many rows is at least so many times their column's mean. */
+const LARGE = 10;
+
+/** Whether a column has the sum of all the many values above, or a first or large value that adds up those beside it. */
 function hasSum({ bytes, starts, ends }: Slices): boolean {
-  const first = hundredths(bytes, starts[0], ends[0]);
-  for (let row = 1, sum = first; row < starts.length; row++) {
-    const value = hundredths(bytes, starts[row], ends[row]);
-    if (row > MANY_ROWS && sum !== 0 && (value === sum || 2 * first === sum)) return true;
-    sum += value;
+  const values = new Float64Array(starts.length);
+  let size = 0;
+  for (let row = 0, sum = 0; row < values.length; row++) {
+    values[row] = hundredths(bytes, starts[row], ends[row]);
+    if (row > MANY_ROWS && sum !== 0 && values[row] === sum) return true;
+    sum += values[row];
+    size += Math.abs(values[row]) / values.length;
   }
-  return false;
+  function addsUp(row: number, way: number, fewest: number): boolean {
+    for (let at = row + way, sum = 0; at >= 0 && at < values.length; at += way)
+      if ((sum += values[at]) === values[row] && Math.abs(at - row) >= fewest) return sum !== 0;
+    return false;
+  }
+  return (
+    addsUp(0, 1, MANY_ROWS) ||
+    values.some((value, row) => Math.abs(value) > LARGE * size && (addsUp(row, 1, LARGE) || addsUp(row, -1, LARGE)))
+  );
 }
 
 function judgeHead(records: Records, layout: Layout, atEnd: boolean, settings: InputSettings) {
@@ -168,15 +195,23 @@ function judgeHead(records: Records, layout: Layout, atEnd: boolean, settings: I
     if (kind) odd.set(number, { kind, rows: rows.slice(index, index + ROWS_AHEAD) });
     if (kind === "table") break;
   }
-  return { body, odd, lastLine: judged.at(-1)?.number ?? 0 };
+  const isOutline = settings.totals !== "keep" && body.totals.study(rows, goesOn).isOutline;
+  return { body, odd, isOutline, lastLine: judged.at(-1)?.number ?? 0 };
 }
 
-/** The function that takes the odd rows out of a file's records, which start on `firstLine`. */
-export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings: InputSettings) {
-  const { width, place, profile } = layout;
+export interface Sifter {
+  /** Takes the odd rows out of a file's records, which start on `firstLine`. */
+  sift(records: Records, firstLine: number, atEnd: boolean): Sifted;
+  /** The head has totals that only the rows around them show. */
+  isOutline: boolean;
+}
+
+export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings: InputSettings): Sifter {
+  const { width, place } = layout;
   const { totals, otherTables } = settings;
   if (width === 0 || (totals === "keep" && otherTables === "rows"))
-    return (records: Records): Sifted => ({ records, leftOut: [] });
+    return { sift: (records) => ({ records, leftOut: [] }), isOutline: false };
+  const { profile } = layout.firstRows();
   let judged: ReturnType<typeof judgeHead> | undefined;
   const inHead = layout.cut(head, layout.start, atEnd, Infinity);
   const ofHead = () => (judged ??= judgeHead(inHead, layout, atEnd, settings));
@@ -224,7 +259,7 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
     profile.hasOddRows ||
     hasGaps ||
     inHead.faults.length > 0 ||
-    (totals !== "keep" && mentionsTotal(head.toString("utf8", layout.start))) ||
+    (totals !== "keep" && hasTotalWord(head, layout.start)) ||
     (totals !== "keep" && lastTyped !== undefined && inHead.count > MANY_ROWS && hasSum(inHead.peek(lastTyped))) ||
     suspects(inHead, layout.firstLine, atEnd && inHead.ending !== "full").size > 0;
 
@@ -239,7 +274,7 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
   /** In a report, which has titles, totals or notes, an empty row only makes room. */
   const emptiesAreData = () => layout.titles.length === 0 && !profile.isSpacedOut && ofHead().odd.size === 0;
 
-  return (records: Records, firstLine: number, hasLastBytes: boolean): Sifted => {
+  function sift(records: Records, firstLine: number, hasLastBytes: boolean): Sifted {
     const endsFile = hasLastBytes && records.ending !== "full";
     const rows = rowsToJudge(records, firstLine, endsFile);
     if (rows.length === 0 && records.empties.length === 0) return { records, leftOut: [] };
@@ -289,5 +324,6 @@ export function rowSifter(layout: Layout, head: Buffer, atEnd: boolean, settings
       return { records: sifted(row), leftOut: leftOut.filter((each) => each.row.number <= own.number), error };
     }
     return { records: sifted(), leftOut };
-  };
+  }
+  return { sift, isOutline: headIsOdd && ofHead().isOutline };
 }

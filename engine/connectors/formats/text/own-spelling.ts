@@ -21,10 +21,12 @@ const orderOf = ({ mask = "" }: { mask?: string }) =>
  */
 export function checkOwnSpelling({ separator, columns, firstRows, place }: Layout, settings: ReadSettings): void {
   const { fields, separators, decimalMark } = settings;
-  if (!separators || firstRows.length === 0) return;
+  if (!separators) return;
   const isOfOtherKind = separators.some((each) => each !== separator);
   if (!isOfOtherKind && !fields.some((field) => field.decimalSymbol ?? orderOf(field))) return;
-  const values = columns.map((column) => firstRows.map(({ cells }) => cells[column] ?? null));
+  const { data } = firstRows();
+  if (data.length === 0) return;
+  const values = columns.map((column) => data.map(({ cells }) => cells[column] ?? null));
   const names = fields.map(({ name }) => name);
   const own = detectFields(names, values, settings, usualIn(separator));
   const doubt = own.doubts.find(({ column }) => isNumeric(fields[column].type) || isTemporal(fields[column].type));

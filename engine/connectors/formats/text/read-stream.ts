@@ -2,10 +2,11 @@ import { SettingError } from "../../../base/errors.ts";
 import type { Encoding } from "../../files/encoding.ts";
 import { byteOrderMark, checkDecoded, loadEncoding } from "../../files/encoding.ts";
 import type { Content } from "../../files/input-file.ts";
+import { longOutlineError } from "../tables/table-messages.ts";
 import type { ReadSettings } from "./input-settings.ts";
 import type { Layout } from "./layout.ts";
 import { findLayout } from "./layout.ts";
-import type { Sifted } from "./odd-rows.ts";
+import type { Sifted, Sifter } from "./odd-rows.ts";
 import { rowSifter } from "./odd-rows.ts";
 import type { Records } from "./records.ts";
 import { CR, LF } from "./records.ts";
@@ -17,6 +18,8 @@ export const BYTES_PER_ROW = 128;
 /** Rows of a few bytes make a batch at most this many times larger than it should be. */
 export const MOST_OVERSHOOT = 4;
 const HEAD_BYTES = 2 ** 18;
+/** An outline is judged whole. */
+const MOST_OUTLINE_BYTES = 2 ** 22;
 
 /** A file whose start has been looked at. */
 export interface OpenText {
@@ -28,7 +31,7 @@ export interface OpenText {
   marked: number;
   head: Buffer;
   /** Takes totals, notes and other tables out of records that start on this line. */
-  sift(records: Records, firstLine: number, atEnd: boolean): Sifted;
+  sift: Sifter["sift"];
   /** Adds to `kept` until it has `size` bytes or the file ends. */
   extend(kept: Buffer, size: number): Promise<{ bytes: Buffer; atEnd: boolean }>;
 }
@@ -119,7 +122,12 @@ export async function openText(
     if (lastChance && !atEnd && wholeLines.length === 0 && !settings.recordLength) throw tooLong(label, 1, false);
     const layout = findLayout(head, lastChance, settings, label, encoding.singleByte);
     if (!layout) continue;
-    const sift = rowSifter(layout, head, atEnd, settings);
+    let made: Sifter | undefined;
+    const sifter = () => (made ??= rowSifter(layout, head, atEnd, settings));
+    if (!atEnd && !settings.likelyHeadings && sifter().isOutline) {
+      if (size < MOST_OUTLINE_BYTES) continue;
+      throw longOutlineError(layout.place, `${MOST_OUTLINE_BYTES / 2 ** 20} MB`);
+    }
     return {
       label,
       layout,
@@ -127,7 +135,7 @@ export async function openText(
       passesBadBytes: badBytes === "pass",
       marked: mark?.length ?? 0,
       head,
-      sift,
+      sift: (...cut) => sifter().sift(...cut),
       extend,
     };
   }

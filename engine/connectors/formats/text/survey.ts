@@ -1,3 +1,4 @@
+import { looseName } from "../detection/match-columns.ts";
 import { findTable, rowWithNames } from "../tables/find-table.ts";
 import type { SampleRow } from "../tables/sample-row.ts";
 import { delimitedCutter } from "./delimited.ts";
@@ -5,6 +6,7 @@ import type { Dialect } from "./dialect.ts";
 import type { InputSettings } from "./input-settings.ts";
 import { lineRuleOf } from "./line-rules.ts";
 import type { Cutter, LineRule } from "./records.ts";
+import { findLineEnd } from "./records.ts";
 
 export interface Row extends SampleRow {
   /** As it was written. */
@@ -70,6 +72,16 @@ function merit(rows: readonly Row[], wanted: readonly string[]): number {
   return rowWithNames(rows, wanted).matches * 2 + share * (1 - torn.length / (rows.length || 1) / 100);
 }
 
+/** The separators in the first line, if one of them cuts it into nothing but wanted names. No other can then do better. */
+function separatorsOfHeader(bytes: Buffer, quote: string, wanted: readonly string[]): string[] | undefined {
+  if (wanted.length < 2) return undefined;
+  const line = bytes.toString("utf8", 0, findLineEnd(bytes, 0));
+  const separators = SEPARATORS.filter((each) => line.includes(each));
+  const names = new Set(wanted.map(looseName));
+  const isName = (cell: string) => names.has(looseName(cell.replaceAll(quote, "")));
+  return separators.some((each) => line.split(each).every(isName)) ? separators : undefined;
+}
+
 /** The first rows of `bytes`, cut by the given separator or else by the one that fits best. */
 export function surveyRows(
   bytes: Buffer,
@@ -85,7 +97,9 @@ export function surveyRows(
     rows: survey(bytes, firstLine, atEnd, { separator, quote, escape }, comments),
   });
   if (given !== undefined) return cutBy(given);
-  const tried = SEPARATORS.filter((each) => bytes.includes(each)).map(cutBy);
+  const inHeader = separatorsOfHeader(bytes, quote, wanted);
+  const tried = (inHeader ?? SEPARATORS.filter((each) => bytes.includes(each))).map(cutBy);
+  if (inHeader?.length === 1) return tried[0];
   const [best] = tried.map((each) => ({ each, merit: merit(each.rows, wanted) })).sort((a, b) => b.merit - a.merit);
   return best?.merit > 0 ? best.each : cutBy(",");
 }
