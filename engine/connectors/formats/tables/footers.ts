@@ -65,7 +65,8 @@ export function mayBeTitle(cells: Cells, below: readonly Cells[], followsLoneTex
   const values = rows.map((row) => row[column] ?? "");
   const isWorded = isUsualHeading(text) && !values.some(isUsualHeading);
   const isLonger = values.every((value) => wordsIn(value) < wordsIn(text)) && wordsIn(text) > 2;
-  return followsLoneText || isWorded || isLonger || (wordsIn(text) > 1 && !shapesOf(rows).startsAsData(cells));
+  const isSecond = followsLoneText && rows[0].some(isAmount);
+  return isSecond || isWorded || isLonger || (wordsIn(text) > 1 && !shapesOf(rows).startsAsData(cells));
 }
 
 /** Whether some rows, each added or taken off, lead from one sum to another, as a tax and a discount do. */

@@ -37,6 +37,19 @@ async function afterFixes(read, content) {
 
 const many = (count, line) => Array.from({ length: count }, (_, index) => `${line(index)}\n`).join("");
 
+/** Groups of three rows, each below its sum, with nothing to mark that. */
+const outline = (groups, name = "x".repeat(100)) =>
+  many(groups, (n) => {
+    const amounts = [1013 + 7 * n, 2029 + 11 * n, 517 + 13 * n];
+    return [3559 + 31 * n, ...amounts].map((amount) => `${name},${amount}`).join("\n");
+  });
+
+test("an outline that is too long to check is refused, unless every row is to be read", async () => {
+  const content = `Row,Amount\n${outline(1100, "x".repeat(1000))}`;
+  expect((await readText(content)).error.message).toMatch(/a.csv has sums among its rows.*4 MB/);
+  expect((await readText(content, { totals: "keep" })).rows).toHaveLength(4400);
+});
+
 describe.each([
   ["a text file", readText],
   ["a sheet", readSheet],
@@ -80,6 +93,30 @@ describe.each([
   ])("rows of one kind fail where they add up their groups: %#", async (content, good, bad) => {
     const { rows, rejected } = await read(content, {}, { common: {} });
     expect([rows.length, rejected.length]).toEqual([good, bad]);
+  });
+
+  test("sums above long groups fail, though the first rows hold no whole group", async () => {
+    const group = (name, count) => `${name},Alla,${count * 12.25}\n${many(count, (n) => `${name},p${n},12.25`)}`;
+    const content = `Branch,Plan,Amount\n${group("Ely", 1)}${group("Hull", 151)}${group("York", 133)}`;
+    const { rows, rejected } = await read(content, {}, { common: {} });
+    expect([rows.length, rejected.length]).toEqual([285, 3]);
+  });
+
+  test("an outline's sums fail beyond the first rows too", async () => {
+    const content = `Row,Amount\n${outline(900)}`;
+    const { rows, rejected } = await read(content, {}, { common: {}, threads: 2, alwaysThreaded: true, batchRows: 1024 });
+    expect([rows.length, rejected.length]).toEqual([2700, 900]);
+  });
+
+  test.each([
+    ["Payments,,", 1],
+    ["Paid out in March,,", 1],
+    ["Sales 2024,,\nAcme Ltd,,", 2],
+    ["Eve Day,,", 0],
+  ])("above rows without a header, %j fails if it is worded as a title", async (top, bad) => {
+    const content = `${top}\nAnn Lee,Leeds,12.5\nBo,York,3\nCy Roth,Hull,4.25`;
+    const { rows, rejected } = await read(content, { header: false }, { common: {} });
+    expect([rows.length, rejected.length]).toEqual([bad ? 3 : 4, bad]);
   });
 
   test.each(["n/a", "-", "NULL", "?", "tbd"])("a first row with %s for its number is no header", async (word) => {
