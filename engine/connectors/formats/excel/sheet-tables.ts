@@ -116,7 +116,10 @@ function tableOf(
   const above = below > index ? sample[below - 1].number : start - Number(!headings);
   const rows = sample.slice(below);
   // Where the header spans every row, the columns are the same whichever rows are data.
-  const allFit = isFilled(headings?.[0]) && isFilled(headings?.at(-1)) && rows.every(({ cells }) => cells.length <= headings!.length);
+  const allFit =
+    isFilled(headings?.[0]) &&
+    isFilled(headings?.at(-1)) &&
+    rows.every(({ cells }) => cells.length <= headings!.length);
   const data = allFit ? [] : firstTable(headings, rows, settings).data;
   const measured = [headings ?? [], ...data.map(({ cells }) => cells)].filter((cells) => cells.some(isFilled));
   const offset =

@@ -13,10 +13,12 @@ const MANY_ROWS = 10;
 
 /** `a9` for `R001`, and `a` for `Ann Lee`. */
 const formOf = (text: string) =>
-  /^\d+$/.test(text) ? "9" : text
-    .trim()
-    .replace(/\p{L}+(?:[ .'’-]+\p{L}+)*/gu, "a")
-    .replace(/\d+/g, "9");
+  /^\d+$/.test(text)
+    ? "9"
+    : text
+        .trim()
+        .replace(/\p{L}+(?:[ .'’-]+\p{L}+)*/gu, "a")
+        .replace(/\d+/g, "9");
 
 export const wordsIn = (text: string) => (/\s/.test(text) ? text.trim().split(/\s+/).length : 1);
 

@@ -120,7 +120,8 @@ export class SumRows {
     if (this.#columns.length === 0) return;
     this.#leaveOut([]);
     this.#judgeKinds();
-    for (const isAbove of [true, false]) if (this.#judge(this.#chain(isAbove), FOR_ANY_WORD, true)) this.isOutline = true;
+    for (const isAbove of [true, false])
+      if (this.#judge(this.#chain(isAbove), FOR_ANY_WORD, true)) this.isOutline = true;
     // A row at either end of the table is a kind of its own, and so is one that only footers follow.
     for (const back of [1, 2, 3, 4, 5, rows.length])
       this.#judge([rows.length - back], back === 1 ? 1 : back === rows.length ? -0.5 : 0);
@@ -162,7 +163,8 @@ export class SumRows {
     this.#notData = [...this.#rows.keys()].filter((row) => !this.#isData[row]);
     for (const [row, isData] of this.#isData.entries()) {
       this.#countAbove[row + 1] = this.#countAbove[row] + Number(isData);
-      for (const ways of this.#columns) for (const { values, above } of ways) above[row + 1] = above[row] + (isData ? values[row] : 0);
+      for (const ways of this.#columns)
+        for (const { values, above } of ways) above[row + 1] = above[row] + (isData ? values[row] : 0);
     }
   }
 

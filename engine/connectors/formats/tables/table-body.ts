@@ -46,7 +46,8 @@ function codeColumns(header: Cells | undefined, { fields = [], detected }: Liste
   const known: boolean[] = [];
   return (column) => {
     const heading = header?.[column] ?? "";
-    return (known[column] ??= namesCode(heading) || PHONE.test(heading) || (!detected && isListedAsText(column, heading)));
+    return (known[column] ??=
+      namesCode(heading) || PHONE.test(heading) || (!detected && isListedAsText(column, heading)));
   };
 }
 

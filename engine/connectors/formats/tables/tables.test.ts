@@ -104,7 +104,11 @@ describe.each([
 
   test("an outline's sums fail beyond the first rows too", async () => {
     const content = `Row,Amount\n${outline(900)}`;
-    const { rows, rejected } = await read(content, {}, { common: {}, threads: 2, alwaysThreaded: true, batchRows: 1024 });
+    const { rows, rejected } = await read(
+      content,
+      {},
+      { common: {}, threads: 2, alwaysThreaded: true, batchRows: 1024 },
+    );
     expect([rows.length, rejected.length]).toEqual([2700, 900]);
   });
 

@@ -8,7 +8,6 @@ import type { Layout } from "./layout.ts";
 import { findLayout } from "./layout.ts";
 import type { Sifted, Sifter } from "./odd-rows.ts";
 import { rowSifter } from "./odd-rows.ts";
-import type { Records } from "./records.ts";
 import { CR, LF } from "./records.ts";
 import { joiningLines } from "./wrapped-lines.ts";
 
