@@ -1,11 +1,28 @@
 // An edit that leaves a row's cursor value as it was is for the targets that replace rows. The others have that row already.
 import { MAIN, REJECTED } from "../../../shared/flow.ts";
+import { parentsOf } from "../../connectors/databases/connections/relations.ts";
+import { mayBeSameTable } from "../../connectors/databases/sessions/table-writes.ts";
 import type { Batch } from "../../data/batch.ts";
 import { accountingOf } from "../../sdk/plan-traits.ts";
 import type { Link } from "../planning/graph.ts";
 import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
 import type { Target } from "./targets.ts";
 import { stepsAfter } from "./targets.ts";
+
+/** A step that only deletes may be making room for the rows of another target, which gets no edits. */
+const replacesRows = ({ keepsOldRows, keyFields, steps, deleters }: Target) =>
+  !keepsOldRows && keyFields !== undefined && deleters.length < steps.length;
+
+/** Whether deleting an edited row could, through a foreign key, take rows from a table that would not get them again. */
+async function mayCascade(replacing: Target[], adding: Target[]): Promise<boolean> {
+  const cleared = replacing.filter(({ deleters }) => deleters.length > 0);
+  for (const { session, table } of adding) {
+    const beside = cleared.filter((each) => each.session === session);
+    const parents = table && beside.length > 0 ? await session!.use((database) => parentsOf(database, table)) : [];
+    if (parents.some((parent) => beside.some((each) => mayBeSameTable(parent, each.table!)))) return true;
+  }
+  return false;
+}
 
 /** Where the edits of one source go. They are known by their origins. */
 export class Edits {
@@ -20,14 +37,14 @@ export class Edits {
   }
 
   /** Undefined unless there are targets of both kinds, and the rows keep their origins for as long as their ways are one. */
-  static of(plan: FlowPlan, source: string, targets: Target[]): Edits | undefined {
-    const stepsOf = (keeps: boolean) =>
-      targets.flatMap(({ isForRejects, keepsOldRows = false, steps }) =>
-        !isForRejects && keepsOldRows === keeps ? steps : [],
-      );
-    const adders = stepsOf(true);
-    const replacers = stepsOf(false);
-    if (adders.length === 0 || replacers.length === 0) return undefined;
+  static async of(plan: FlowPlan, source: string, all: Target[]): Promise<Edits | undefined> {
+    const targets = all.filter(({ isForRejects }) => !isForRejects);
+    const replacing = targets.filter(replacesRows);
+    const adding = targets.filter((target) => !replacesRows(target));
+    if (replacing.length === 0 || !adding.some(({ keepsOldRows }) => keepsOldRows)) return undefined;
+    if (await mayCascade(replacing, adding)) return undefined;
+    const replacers = replacing.flatMap(({ steps }) => steps);
+    const adders = adding.flatMap(({ steps }) => steps);
     const leadsTo = (names: string[]) => (planned: PlannedStep) =>
       [planned, ...stepsAfter(plan, planned.step.name)].some(({ step }) => names.includes(step.name));
     const way = stepsAfter(plan, source).filter(leadsTo(replacers));

@@ -79,7 +79,7 @@ export class Positions {
       const doubt = source.slots.find((slot) => slot.doubt)?.doubt;
       if (doubt) throw new Error(doubt);
       if (positions.#followsLoad(source)) positions.#demandOneCommit(source);
-      const move = source === backfilled ? positions.#backfillOf(source) : positions.#moveOf(source);
+      const move = source === backfilled ? positions.#backfillOf(source) : await positions.#moveOf(source);
       positions.#moves.set(source.owner.step, move);
       for (const slot of move.waiting) positions.#watch(slot, move);
     }
@@ -127,7 +127,7 @@ export class Positions {
       this.#options.log.warn("The targets are level. The next run reads newer rows");
   }
 
-  #moveOf(source: PositionedSource): Move {
+  async #moveOf(source: PositionedSource): Promise<Move> {
     const { slots, owner, position: plan } = source;
     const log = this.#options.log.forStep(owner.step);
     const emptied = slots.filter(({ isEmptied }) => isEmptied);
@@ -141,11 +141,8 @@ export class Positions {
     else if (value === undefined)
       log.basic(`Reading all rows, as this source has no ${plan.kind} yet for ${oldest.target.label}`);
     else log.basic(`Already loaded: ${plan.describe(value).summary}`);
-    const edits = Edits.of(
-      this.#plan,
-      owner.step,
-      slots.map(({ target }) => target),
-    );
+    const targets = slots.map(({ target }) => target);
+    const edits = await Edits.of(this.#plan, owner.step, targets);
     if (edits) this.#edits.push(edits);
     if (next) {
       for (const { target } of ahead) this.#leaveOut(target, owner.step, written);

@@ -37,6 +37,7 @@ export interface Target {
   /** Rows that it is given twice, it holds twice. */
   adds: boolean;
   session?: Session;
+  table?: string;
   file?: StateFile;
   /** For a table that should keep the rows that it is given. A missing one is empty. */
   isEmpty?(): Promise<boolean>;
@@ -104,6 +105,7 @@ async function tableTarget(write: TableWrite, { readOnly }: TargetOptions): Prom
     subject: `table ${name!.toLowerCase()}`,
     store,
     session,
+    table,
     adds: how !== "changes" || table.endsWith("*"),
     isEmpty: inserts && !table.endsWith("*") ? isEmpty : undefined,
     formerPositions: table.endsWith("*") ? undefined : formerPositions,

@@ -306,6 +306,20 @@ describe("a cursor", () => {
     },
   );
 
+  test("such an edit deletes no row that a table which only adds rows would not get again", async () => {
+    const { orders, order, run, flow, sql } = await orderLoader();
+    await sql("CREATE UNIQUE INDEX by_id ON t (id)");
+    await sql(
+      "CREATE TABLE lines (parent_id INTEGER REFERENCES t (id) ON DELETE CASCADE, lines_number INTEGER, sku TEXT)",
+    );
+    Object.assign(flow.steps[1], { type: "table-output", settings: { connection: "db", table: "t" } });
+    flow.steps[2].settings = { connection: "db", table: "t", keys: [{ column: "id" }] };
+    for (const sku of ["old", "new"]) {
+      orders[0] = { ...order(1, 10), lines: [{ sku }] };
+      expect([(await run()).error, await sql("SELECT count(*) FROM lines")]).toEqual([undefined, [[1]]]);
+    }
+  });
+
   test("gives an edit that is undone within one value of the cursor, and no item that has stayed", async () => {
     const items = [1, 2].map((id) => ({ id, at: at(10), status: "open" }));
     const { url } = await startApi(() => ({ data: items }));
