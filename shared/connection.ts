@@ -2,6 +2,9 @@ import type { SettingSchema } from "./settings.ts";
 
 export type SqlHighlighting = "sqlite" | "postgresql" | "mysql" | "plsql" | "transact-sql";
 
+/** The type that a connection has if it names this one. */
+export const usualType = <Type>(type: Type) => (type === "mariadb" ? "mysql" : type);
+
 /** A type of connection, as the window knows it. */
 export interface ConnectionType {
   type: string;

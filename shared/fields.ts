@@ -83,8 +83,10 @@ export interface Field extends Spelling {
   ignoreCase?: boolean;
   /** A decimal only by detection. Its values may be codes, of which `1.1` and `1.10` are two. */
   mayBeCode?: boolean;
-  /** Text only by detection, as some of its whole numbers are too long. They are ordered by value. */
+  /** Text that holds whole numbers, as when some are too long to be taken for integers. They are ordered by value. */
   mayBeNumber?: boolean;
+  /** Read from JSON without the quotes of its strings, so that `"1"` and `1` are one value. */
+  lostQuotes?: boolean;
   /** The currency that its values were read in. */
   currency?: string;
   /** The mask that it was read by, or empty for none. As in Kettle, no other mask rounds such a float. */

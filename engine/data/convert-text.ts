@@ -1,5 +1,5 @@
 import { withPlainRules } from "../../shared/conversion-rules.ts";
-import type { Field } from "../../shared/fields.ts";
+import type { Field, Spelling } from "../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../shared/fields.ts";
 import type { Fault } from "./masks/reading.ts";
 import { misspelt } from "./masks/reading.ts";
@@ -93,29 +93,49 @@ function secondChance(field: Field, conventions: SpellingConventions, read: Byte
   };
 }
 
-/** For a field that accepts both decimal marks: fails the values that the other mark makes another number, as `1.250`. */
+/** As `dMy` for `dd.MM.yyyy`. */
+const dateOrderOf = (mask: string) => [...new Set(mask.replace(/'[^']*'|[^yMd]/g, ""))].join("");
+
+/** The other spellings that could make another value of the same text: by their decimal mark, or their order of day and month. */
+function rivalSpellings(field: Field): Spelling[] {
+  const { type, decimalSymbol, alsoAccept = [] } = field;
+  if (isTemporal(type)) {
+    const orders = new Set([field, ...alsoAccept].flatMap(({ mask = "" }) => dateOrderOf(mask) || []));
+    const { zone, locale, century } = field;
+    return orders.size > 1 ? alsoAccept.map((spelling) => ({ zone, locale, century, ...spelling })) : [];
+  }
+  return (isNumeric(type) && (decimalSymbol || !field.locale) ? alsoAccept : []).filter(
+    (spelling) => spelling.decimalSymbol && spelling.decimalSymbol !== (decimalSymbol || "."),
+  );
+}
+
+/** Fails the text that two of a field's spellings read as different values, as `1.250` or `03/04/2024`. */
 function twoMeaningsCheck(field: Field, conventions: SpellingConventions, read: ByteReader) {
-  const { name, type, decimalSymbol, alsoAccept = [] } = field;
-  const rivals = (isNumeric(type) && (decimalSymbol || !field.locale) ? alsoAccept : [])
-    .filter((spelling) => spelling.decimalSymbol && spelling.decimalSymbol !== (decimalSymbol || "."))
-    .map((spelling) => byteReader({ name, type, ...spelling }, withPlainRules(conventions)));
+  const { name, type } = field;
+  const rivals = rivalSpellings(field).map((spelling) =>
+    byteReader({ name, type, ...spelling }, withPlainRules(conventions)),
+  );
   if (rivals.length === 0) return undefined;
+  const isTime = isTemporal(type);
+  const spell = valueWriter({ name, type, zone: field.zone }, withPlainRules(conventions));
   const both = new NumberColumn(type as NumberType, new Float64Array(2));
-  return ({ bytes, starts, ends }: Slices, { values }: NumberColumn, reject: Reject) => {
+  return ({ bytes, starts, ends }: Slices, column: NumberColumn, reject: Reject) => {
+    const { values } = column;
     for (let row = 0; row < starts.length; row++) {
       if (Number.isNaN(values[row])) continue;
       let [start, end] = [starts[row], ends[row]];
       while (start < end && isSpace(bytes[start])) start++;
       while (start < end && isSpace(bytes[end - 1])) end--;
       const differs = (rival: ByteReader) => !rival(bytes, start, end, both, 1) && both.values[1] !== values[row];
-      if (read(bytes, start, end, both, 0) || !rivals.some(differs)) continue;
-      values[row] = NaN;
+      if ((!isTime && read(bytes, start, end, both, 0)) || !rivals.some(differs)) continue;
+      const [one, other] = [column.get(row)!, both.get(1)!].map(spell);
+      column.set(row, null);
       reject(row, {
         code: "TWO_MEANINGS",
-        reason: "could have a decimal mark or a thousands separator",
+        reason: isTime ? "could be either of two dates" : "could have a decimal mark or a thousands separator",
         field: name,
         value: bytes.toString("utf8", start, end),
-        detail: `it is ${both.values[0]} by the field's own spelling, and ${both.values[1]} by one in Also accept (alsoAccept)`,
+        detail: `it is ${one} by ${isTime ? "one mask" : "the field's own spelling"}, and ${other} by one in Also accept (alsoAccept)`,
       });
     }
   };

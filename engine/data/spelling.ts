@@ -54,6 +54,8 @@ export function fieldAfterReading(field: Field, { carriedMasks }: SpellingConven
     ...(length !== undefined && { length }),
     ...(scale !== undefined && { scale }),
     ...contentOf(field),
+    ...(type === "text" && field.mayBeNumber && { mayBeNumber: true }),
+    ...(type === "text" && field.lostQuotes && { lostQuotes: true }),
   };
 }
 

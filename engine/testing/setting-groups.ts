@@ -33,7 +33,7 @@ export const groups = {
   writing: group(({ keys }) => keys.includes("decimalSymbol") && !keys.includes("alsoAccept"), spelling),
   values: group(
     ({ paths }) => paths.includes("fields.nullIf") && !paths.includes("fields.headings"),
-    "trim nullIf ifNull repeat keepZeros badValues encoding compression dateOrder decimalMark trailingZeros",
+    "trim nullIf mayBeNumber ifNull repeat keepZeros badValues encoding compression dateOrder decimalMark trailingZeros",
   ),
   sources: group(
     ({ paths }) => paths.includes("keepInput"),

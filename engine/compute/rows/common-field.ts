@@ -15,10 +15,16 @@ export function commonField(fields: Field[], { extraDigits }: PlanContext["conve
     if (common.type !== field.type) {
       const type = commonKeyType(common.type, field.type) ?? "text";
       const isFloat = !needsDecimal && type === "decimal" && [common.type, field.type].includes("float");
-      return { name: common.name, type: isFloat ? "float" : type };
+      const byValue = (common.mayBeNumber || field.mayBeNumber) && [common.type, field.type].includes("integer");
+      return { name: common.name, type: isFloat ? "float" : type, ...(byValue && { mayBeNumber: true }) };
     }
     const fits = common.length === undefined || (field.length ?? Infinity) <= common.length;
-    return { ...withoutContent(common), ...commonContent(common, field), ...(!fits && { length: field.length }) };
+    return {
+      ...withoutContent(common),
+      ...commonContent(common, field),
+      ...(!fits && { length: field.length }),
+      ...(field.mayBeNumber && { mayBeNumber: true }),
+    };
   });
 }
 

@@ -39,7 +39,7 @@ function textCollector(receive: (given: unknown) => Value): Collector {
       used = 0;
     },
     store(row, given) {
-      const text = typeof given === "string" ? given : (receive(given) as string | null);
+      const text = typeof given === "string" && given.isWellFormed() ? given : (receive(given) as string | null);
       if (text === null) return;
       bytes = grownBuffer(bytes, used + text.length * 3, used);
       starts[row] = used;

@@ -2,6 +2,7 @@ import type { Field, FieldType, Spelling } from "../../../shared/fields.ts";
 import { isNumeric, isTemporal } from "../../../shared/fields.ts";
 import { valueConverter } from "../../data/convert.ts";
 import { checkedInteger, scaleOf, toDecimal, toInteger } from "../../data/exact.ts";
+import { halfCharacterFailure } from "../../data/half-characters.ts";
 import { hasFraction, misspelt } from "../../data/masks/reading.ts";
 import { isNonFinite } from "../../data/non-finite.ts";
 import type { SpellingConventions } from "../../data/spelling.ts";
@@ -120,16 +121,20 @@ export class ScriptValues {
     const converters: Partial<Record<FieldType, (value: Value) => Value>> = {};
     const from = (source: FieldType, value: Value) =>
       (converters[source] ??= valueConverter({ name, type: source }, field, this.conventions))(value);
+    const whole = (text: string) => {
+      if (text.isWellFormed()) return text;
+      throw new ValueError(halfCharacterFailure(name, text, "cut text with Array.from(), or use toWellFormed()"));
+    };
     return (wrapped) => {
       const given = plain(wrapped, type);
       if (given === null || given === undefined) return null;
-      if (typeof given === "string") return from("text", given);
+      if (typeof given === "string") return from("text", whole(given));
       if (typeof given === "number" && isNumeric(type)) return this.#fromNumber(given, field);
       if (given instanceof ScriptDate && type === "text" && this.dialect.givenDates) return String(given);
       if (given instanceof ScriptDate)
         return type === "text" && !field.mask ? from("datetime", this.wallOf(given)) : from("instant", given.instant);
       if (ArrayBuffer.isView(given)) return from("binary", Buffer.from(given as Uint8Array));
-      if (type === "text") return textOf(given, this.dialect);
+      if (type === "text") return whole(textOf(given, this.dialect));
       if (typeof given === "number") return from("float", this.#fromNumber(given, { name, type: "float" }));
       if (typeof given === "boolean") return from("boolean", given);
       if (typeof given === "bigint")

@@ -167,6 +167,9 @@ const stepReads =
 testGroup("values", {
   trim: reads({}, { trim: "left" }, ["  tea "], ["tea "]),
   nullIf: reads({}, { nullIf: "N/A" }, ["tea", "N/A"], ["tea", null]),
+  async mayBeNumber({ type }) {
+    expect((await read(type, { type: "text", mayBeNumber: true }, ["9"])).field.mayBeNumber).toBe(true);
+  },
   ifNull: reads({}, { ifNull: "none" }, ["tea", null], ["tea", "none"]),
   repeat: reads({ type: "integer" }, { repeat: true }, ["4", "", "5"], [4, 4, 5]),
   keepZeros: stepReads({ type: "integer" }, { keepZeros: true }, ["007", "8"], [8]),

@@ -50,8 +50,16 @@ test("the flow runs once the hop is disabled too, and with a warning where nothi
   expect([meant.problems, written(meant)]).toEqual([[], "n\n1\n2\n"]);
   const adding = await runTestFlow(flow(TO_TABLE));
   expect(adding).toMatchObject({ status: "success", problems: [{ severity: "warning", step: "All" }] });
-  const single = await runTestFlow(flow(TO_FILE, { group: "", step: "disabled: true" }));
-  expect(single).toMatchObject({ status: "success", problems: [{ severity: "warning", step: "Target" }] });
+});
+
+test("a single disabled step refuses the same runs, unless a hop before or after it is disabled too", async () => {
+  const single = { group: "", step: "disabled: true" };
+  const replacing = `${TO_TABLE}, existingRows: replace`;
+  const refused = await runTestFlow(flow(replacing, single));
+  expect(refused.error.message).toContain('as "Mend" is disabled, and this step replaces the table');
+  const cutOff = flow(replacing, single).replace("to: Mend }", "to: Mend, disabled: true }");
+  for (const meant of [flow(TO_TABLE, single), flow(replacing, { ...single, hop: "disabled: true" }), cutOff])
+    expect(await runTestFlow(meant)).toMatchObject({ status: "success", problems: [] });
 });
 
 test("an output that a disabled group cuts off is a warning", async () => {

@@ -26,8 +26,8 @@ function lossAt(planned: PlannedStep, emptied: TableWrite[]): string | undefined
 }
 
 /**
- * Where rows that would come from disabled steps are missing from the steps that still run. A disabled group is refused
- * if that would lose data. To disable the hop as well says that those rows are not wanted.
+ * Where rows that would come from disabled steps are missing from the steps that still run. The run is refused
+ * if that would lose data. To disable a hop as well says that those rows are not wanted.
  */
 export function partialInputProblems(
   flow: Flow,
@@ -45,29 +45,41 @@ export function partialInputProblems(
   const causesOf = (name: string) => [name, ...reachable(betweenIdle, name, "upstream")];
   const disabledGroup = (names: string[]) => names.map((name) => groupOf(flow, name)).find((group) => group?.disabled);
 
+  const wouldGetRows = (name: string) =>
+    !flow.hops.some(({ to }) => to === name) || enabled.some(({ from, to }) => to === name && !isOff(from));
+
+  /** Names the disabled group or step that holds back the rows of the first of `causes`. */
+  function culpritOf(causes: string[]): string | undefined {
+    const group = disabledGroup(causes);
+    if (group) return `the group "${group.name}"`;
+    const single = causes.find((name) => steps.get(name)!.step.disabled);
+    return single !== undefined && causes.some(wouldGetRows) ? `"${single}"` : undefined;
+  }
+
   function atGap({ from, to }: Hop, link: "hop" | "wait"): Problem[] {
-    const group = disabledGroup(causesOf(from));
-    const single = causesOf(from).find((name) => steps.get(name)!.step.disabled);
-    if (!group && single === undefined) return [];
-    const gap = `No rows come from "${from}", as ${group ? `the group "${group.name}"` : `"${single}"`} is disabled`;
+    const culprit = culpritOf(causesOf(from));
+    if (!culprit) return [];
+    const gap = `No rows come from "${from}", as ${culprit} is disabled`;
     const cure = link === "hop" ? `disable the hop from "${from}" to "${to}"` : `let "${to}" not wait for "${from}"`;
     const losses = [to, ...reachable(links, to, "downstream")].flatMap((step): Problem[] => {
       const loss = lossAt(steps.get(step)!, emptied);
       const message = `${gap}, and this step ${loss}. To run it without those rows, ${cure}. Otherwise disable this step too`;
-      return loss ? [{ severity: group ? "error" : "warning", step, message }] : [];
+      return loss ? [{ severity: "error", step, message }] : [];
     });
-    return losses.length > 0 || !group ? losses : [{ severity: "warning", step: to, message: gap }];
+    return losses.length > 0 || !disabledGroup(causesOf(from)) ? losses : [{ severity: "warning", step: to, message: gap }];
   }
 
   /** A step that does not run cannot be planned, so its table is read from its settings. */
   function atIdleWriter({ step, inputs }: PlannedStep): Problem[] {
     const { connection, table } = step.settings;
     if (typeof connection !== "string" || typeof table !== "string" || inputs.length === 0) return [];
-    const group = disabledGroup(causesOf(step.name));
-    if (!group) return [];
+    const causes = causesOf(step.name);
+    // To disable the writer itself says that its rows are not wanted.
+    const culprit = step.disabled && !disabledGroup(causes) ? undefined : culpritOf(causes);
+    if (!culprit) return [];
     const own = { connection: environment.fill(connection), table: environment.fill(table) };
     const empties = (other: PlannedStep) => tablesOf(other).filter(({ how }) => how === "empties");
-    const message = `This step empties ${own.table}, and "${step.name}" would not fill it, as the group "${group.name}" is disabled. Disable this step too`;
+    const message = `This step empties ${own.table}, and "${step.name}" would not fill it, as ${culprit} is disabled. Disable this step too`;
     return all
       .filter((other) => isAmong(empties(other), own))
       .map((other) => ({ severity: "error", step: other.step.name, message }));

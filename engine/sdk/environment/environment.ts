@@ -57,6 +57,7 @@ export interface Assignment {
 /** The part of an environment that can be sent to a thread. */
 export interface EnvironmentData extends Omit<LoadedFlow, "flow" | "variables"> {
   flow: Pick<Flow, "kind" | "name" | "conventions" | "connections" | "imported" | "resumable">;
+  stepNames: string[];
   variables: Map<string, VariableValue>;
   arguments: string[];
   /** The project's environment, if one is in use. */
@@ -272,6 +273,7 @@ export function createEnvironment(loaded: LoadedFlow, inputs: RunInputs = {}, pa
   const { kind, name, conventions, connections, imported, resumable } = flow;
   const data = {
     flow: { kind, name, conventions, connections, imported, resumable },
+    stepNames: flow.steps.map((step) => step.name),
     file,
     project,
     variables,

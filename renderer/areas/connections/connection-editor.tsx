@@ -1,5 +1,6 @@
 import { useState } from "react";
 import type { Connection } from "../../../shared/connection.ts";
+import { usualType } from "../../../shared/connection.ts";
 import type { Flow, Settings } from "../../../shared/flow.ts";
 import { currentDraft } from "../../state/design/draft.ts";
 import { activeDocument, editFlow, useActiveDocument, useProject, useTrusted } from "../../state/flows/store.ts";
@@ -38,6 +39,7 @@ export function ConnectionEditor({ name: given = "", family, onSaved, onClose }:
 
   const name = typedName.trim();
   const values: Settings = { type: (types.find((each) => each.family === family) ?? types[0])?.type, ...edited };
+  values.type = usualType(values.type);
   const known = types.find(({ type }) => type === values.type);
   // A type that is a variable, or whose plugin is missing, can only be changed. Its settings are kept as they are.
   const schema = known?.schema ?? { properties: { type: types[0]?.schema.properties?.type ?? {} } };

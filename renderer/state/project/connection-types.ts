@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import type { ConnectionType } from "../../../shared/connection.ts";
+import { usualType } from "../../../shared/connection.ts";
 import { host } from "../../host.ts";
 
 const useLoaded = create<{ types: ConnectionType[] }>(() => ({ types: [] }));
@@ -9,7 +10,7 @@ export const useConnectionTypes = () => useLoaded(({ types }) => types);
 /** Finds a type by its name in a connection. One that is a variable, or whose plugin is missing, is not found. */
 export function useConnectionType(): (type: unknown) => ConnectionType | undefined {
   const types = useConnectionTypes();
-  return (type) => types.find((each) => each.type === type);
+  return (type) => types.find((each) => each.type === usualType(type));
 }
 
 let latest = 0;

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { usualType } from "../../../../shared/connection.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import { connectionPlace, connectionSettings, findConnection } from "../../../sdk/connection.ts";
 import { setting } from "../../../sdk/settings.ts";
@@ -45,7 +46,7 @@ const builtInShape = (): z.ZodRawShape =>
 
 /** The settings of all Samovar's own types together. */
 export const anyDatabaseSettings = () =>
-  setting.object({ type: typeSetting([...builtInDatabases]), ...builtInShape(), ...commonSettings });
+  setting.object({ type: typeSetting([...builtInDatabases, ["mariadb", builtInDatabases.get("mysql")!]]), ...builtInShape(), ...commonSettings });
 
 /** Samovar's types of database and those of `plugins`. Those that need no server come first. */
 export function databaseTypes(plugins: string[] = []) {
@@ -64,13 +65,12 @@ export function databaseTypes(plugins: string[] = []) {
 
 /** Needs none of the connection's variables, unless its type is one. */
 export function definitionOf(name: string, environment: Environment, given = findConnection(name, environment)) {
-  const type = environment.expand(String(given.type ?? ""));
+  const type = usualType(environment.expand(String(given.type ?? "")));
   const definition = findDatabase(type);
   if (definition) return { type, definition };
   const known = [...builtInDatabases.keys(), ...pluginDatabases.keys()].join(", ");
   const fault = type ? `must be one of ${known}, not "${type}"` : "needs a value";
-  const advice = /^mariadb$/i.test(type) ? ". For MariaDB, use mysql" : "";
-  throw new Error(`${connectionPlace(name, environment)}: Type ${fault}${advice}`);
+  throw new Error(`${connectionPlace(name, environment)}: Type ${fault}`);
 }
 
 /** `given` stands in for the saved connection, as when an editor tests one. */

@@ -175,3 +175,10 @@ test("a run that meets no table says how to get one", async () => {
   const { error } = await runStep("table-output", { connection: "db", table: "orders" }, numbers(1));
   expect(error.message).toBe('There is no table orders in "db". Turn on Create the table, or generate its SQL');
 });
+
+onDatabases(() => {
+  test("a connection's type may be mariadb", async () => {
+    const { step } = await testDatabase("mysql", { type: "mariadb" });
+    expect((await step("table-input", { sql: "SELECT 1 n" })).rows).toEqual([[1]]);
+  });
+}, ["mysql"]);

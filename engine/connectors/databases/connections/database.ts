@@ -175,18 +175,27 @@ export class Database extends LiveConnection {
   /** Inserts rows whose values fit their columns. If it fails, some may be in the table. */
   async insert(load: Load): Promise<void> {
     const isLone = load.rows.length === 1 && this.dialect.loadStyle?.lenient;
-    const { table, rows, mayReplace } = load;
-    const { needsInserts, replacesRows } = this.dialect.catalog;
-    const mustAbort =
-      !mayReplace && this.conventions.databaseCasts === "strict" && (await this.#holds(replacesRows, table));
-    if (this.#loads && !isLone && !mustAbort && !(await this.#holds(needsInserts, table))) {
+    const { table, rows } = load;
+    const { needsInserts } = this.dialect.catalog;
+    const verb = await this.insertVerb(table);
+    if (this.#loads && !isLone && verb === "INSERT" && !(await this.#holds(needsInserts, table))) {
       const before = this.takeOwed();
       const taken = await this.call(() => this.driver.load(load, before));
       this.#loads = taken !== false;
       if (this.#loads) return this.demandTaken(table, taken === true || Number(taken) >= rows.length);
     }
-    const taken = await this.#insertAsText(mustAbort ? "INSERT OR ABORT" : "INSERT", load);
+    const taken = await this.#insertAsText(verb, load).catch((error: unknown) => {
+      if (verb === "INSERT" || !(error instanceof RefusedError) || error.failure.code !== "DUPLICATE_KEY") throw error;
+      const advice = "Use Insert/update, or set the convention databaseCasts to loose";
+      throw new RefusedError("DUPLICATE_KEY", `${error.message}. ON CONFLICT REPLACE would delete the other row. ${advice}`);
+    });
     await this.demandTaken(table, taken >= rows.length);
+  }
+
+  /** How to insert into a table without deleting the rows whose keys are repeated. */
+  async insertVerb(table: string): Promise<string> {
+    const isStrict = this.conventions.databaseCasts === "strict";
+    return isStrict && (await this.#holds(this.dialect.catalog.replacesRows, table)) ? "INSERT OR ABORT" : "INSERT";
   }
 
   /** Refuses the rows of an insert or update if the table has skipped any without a word. */

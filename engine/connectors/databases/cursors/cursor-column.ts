@@ -90,7 +90,8 @@ export class CursorColumn {
 
   /** A condition that every value between these meets, they included. Others may meet it too. */
   between(least: Exact | undefined, most: Exact | undefined): string {
-    const { quoted, type } = this;
+    const { type } = this;
+    const quoted = this.#dialect.asCompared?.(this.quoted, type) ?? this.quoted;
     const range = (low?: string, high?: string) =>
       [low && `${quoted} >= ${low}`, high && `${quoted} <= ${high}`].filter(Boolean).join(" AND ") ||
       `${quoted} IS NOT NULL`;

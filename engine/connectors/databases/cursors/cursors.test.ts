@@ -301,3 +301,13 @@ test.each([
   const Out = { ...upserting, settings: { ...upserting.settings, table: "by_key" } };
   expect([await on("2024-02-01", { Out }), await on("2024-02-02", { Out })]).toEqual([[1], [1]]);
 });
+
+onDatabases(() => {
+  test("money can be a cursor", async () => {
+    const { add, next } = await cursorLoad("postgres", { at: "money" });
+    await add([1, 9.5]);
+    await next();
+    await add([2, 10.25]);
+    expect(await next()).toEqual([2]);
+  });
+}, ["postgres"]);

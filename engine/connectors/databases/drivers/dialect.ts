@@ -258,6 +258,8 @@ export interface Dialect {
   firstRows(query: string, count: number): string;
   /** Makes a literal in a table of keys compare as the column's own values do. */
   comparable?(literal: string, type: FieldType, column: DeclaredColumn): string;
+  /** A query's column that is read as `type`, in a form that can be compared with a literal of that type. */
+  asCompared?(column: string, type: FieldType): string;
   /** The condition that a column compares so with a value, where the plain operator would get some wrong. */
   compare?(comparing: Comparing): string | undefined;
   /** What the database makes of a float that is bound for a column of this type, if that is not plain rounding. */

@@ -1,3 +1,4 @@
+import { usualType } from "../../../../shared/connection.ts";
 import type { DatabaseDefinition } from "../drivers/definition.ts";
 import { pluginDatabases } from "../drivers/definition.ts";
 
@@ -14,4 +15,4 @@ export function builtInDatabase(type: string): DatabaseDefinition {
 }
 
 export const findDatabase = (type: string): DatabaseDefinition | undefined =>
-  builtInDatabases.get(type) ?? pluginDatabases.get(type)?.definition;
+  builtInDatabases.get(usualType(type)) ?? pluginDatabases.get(type)?.definition;

@@ -24,7 +24,8 @@ export async function insertReturning(
   columns: Column[],
   key = generatedColumn(table),
 ): Promise<Column> {
-  const insert = `INSERT INTO ${table.quoted} (${columnList(targets)}) VALUES (${targets.map(() => "?").join()})`;
+  const verb = await database.insertVerb(table.quoted);
+  const insert = `${verb} INTO ${table.quoted} (${columnList(targets)}) VALUES (${targets.map(() => "?").join()})`;
   const text = database.dialect.returning(insert, key.quoted);
   const statements = Array.from({ length: columns[0].length }, (_, row) => ({
     text,
@@ -66,7 +67,8 @@ export async function insertAndRead(
     return wanted.map((column) => (column === made ? (keys as Column) : written.get(column)!));
   }
   const rows = Array.from({ length: count }, (_, row) => parametersOf(columns, row));
-  const insert = (values: string) => returningClause(`INSERT INTO ${table.quoted} ${values}`, columnList(wanted));
+  const verb = await database.insertVerb(table.quoted);
+  const insert = (values: string) => returningClause(`${verb} INTO ${table.quoted} ${values}`, columnList(wanted));
   const listing = (tuples: string[][]) =>
     insert(`(${columnList(targets.length > 0 ? targets : [wanted[0]])}) VALUES ${valuesList(tuples)}`);
   let statements: Sql[];

@@ -51,7 +51,7 @@ export class TableLoader {
         const keys = await insertReturning(database, this.#table, targets, takeRows(columns, rows));
         return { output: rows.length, keys };
       }
-      const load = { table: this.#table.quoted, targets, columns, rows, mayReplace: true };
+      const load = { table: this.#table.quoted, targets, columns, rows };
       const sifted = this.#sifts && rows.length >= SIFTED_FROM && (await this.#insertSifted(load, database));
       if (sifted) return sifted;
       await database.insert(load).catch((error: unknown) => {

@@ -29,6 +29,7 @@ const KEYS = {
   postgres: [
     ["pg_temp.state", LABELS],
     ["real", FRACTIONS],
+    ["money", "9.5, 10.25, -1000"],
     ["float8", "'NaN', '-Infinity', 0.1"],
     ["uuid", UUIDS],
     ["char(5)", "'a', 'B ', 'a b'"],

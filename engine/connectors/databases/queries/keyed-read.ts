@@ -275,8 +275,8 @@ export class KeyedRead {
   }
 
   #isAfter(key: JsonValue[], at = 0): string {
-    const name = this.#names[at];
     const field = this.#keyFields[at];
+    const name = this.#database.dialect.asCompared?.(this.#names[at], field.type) ?? this.#names[at];
     // As a literal, since a ? in the user's own text may be one of PostgreSQL's operators.
     const parameter: Parameter = { type: field.type, value: fromJson(key[at], field) };
     const literal = literalOf(this.#database.dialect, parameter);

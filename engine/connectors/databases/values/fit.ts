@@ -186,6 +186,22 @@ function base64Check({ name }: Field): Stage {
   };
 }
 
+/** Of JSON that was read without its quotes, only objects and lists are still known for what they were. */
+function quotesCheck({ name }: Field): Stage {
+  const failure = {
+    field: name,
+    code: "AMBIGUOUS",
+    reason: "was read from JSON without quotes, so it may have been a string or not",
+    detail: "in its input, set the field's Keep as JSON (isJson) to true, or to false if the strings themselves hold JSON",
+  };
+  return (column, reject) => {
+    asText(column).strings.forEach((text, row) => {
+      if (text !== null && !/^\s*[[{]/.test(text)) reject(row, { ...failure, value: text });
+    });
+    return column;
+  };
+}
+
 /** For what lies within a value that is sent as text. */
 function innerChecks(fitting: Fitting): Stage[] {
   const { field, target, conventions } = fitting;
@@ -202,6 +218,8 @@ function toBytes(fitting: Fitting): Stage[] {
   const stages = [conversionFor(field, target, type, conventions)];
   if (field.type === "text" && type === "binary" && conventions.databaseCasts === "strict")
     stages.unshift(base64Check(field));
+  if (field.lostQuotes && field.type === "text" && target.content === "json" && conventions.databaseCasts === "strict")
+    stages.unshift(quotesCheck(field));
   if (target.length ?? target.bytes) stages.push(lengthCheck(fitting, round));
   if (target.encoding && type === "text") stages.push(characterCheck(fitting, target.encoding));
   if (round) return stages;

@@ -98,12 +98,24 @@ onDatabases(() => {
     ["IGNORE", "table-output", {}, 1],
     ["IGNORE", "insert-update", { keys }, 1],
     ["REPLACE", "insert-update", { keys }, 1],
-    ["REPLACE", "table-output", {}, 2],
+    ["REPLACE", "table-output", {}, 1],
+    ["\n replace", "table-output", {}, 1],
   ] as const)("ON CONFLICT %s with %s", async ([clause, type, settings, kept]) => {
     const { table, sql, step } = await testDatabase("sqlite");
     await sql(`CREATE TABLE ${table} (k text COLLATE NOCASE UNIQUE ON CONFLICT ${clause}, v int)`);
     expect((await step(type, { table, ...settings }, given("text", "a", "A"))).rejected).toHaveLength(2 - kept);
     expect(await sql(`SELECT v FROM ${table}`)).toEqual([[kept]]);
+  });
+
+  test("ON CONFLICT REPLACE takes new keys, and replaces rows only where that is asked for", async () => {
+    const { table, sql, step } = await testDatabase("sqlite");
+    await sql(`CREATE TABLE ${table} (id integer PRIMARY KEY, k text UNIQUE ON CONFLICT REPLACE, v int)`);
+    expect((await step("table-output", { table }, given("text", "a", "b"))).counts.output).toBe(2);
+    const again = await step("table-output", { table }, given("text", "c", "a"));
+    expect([again.counts.output, again.rejected]).toEqual([1, [expect.stringContaining("databaseCasts")]]);
+    expect((await step("table-output", { table, keyField: "id" }, given("text", "a"))).rejected).toHaveLength(1);
+    await step("table-output", { table }, { ...given("text", "d", "a"), conventions: { databaseCasts: "loose" } });
+    expect(await sql(`SELECT v FROM ${table} WHERE k = 'a'`)).toEqual([[2]]);
   });
 
   test("a view's trigger may take the rows", async () => {

@@ -3,7 +3,7 @@ import { fitsFloat } from "../../../data/written-decimals.ts";
 import type { Reading, Readings } from "./detect-type.ts";
 
 /** More digits than this make an id, which arithmetic in other programs would damage. */
-const MOST_WHOLE_DIGITS = 15;
+export const MOST_WHOLE_DIGITS = 15;
 const MOST_SPELLINGS = 6;
 const MOST_EXPONENT = 30;
 

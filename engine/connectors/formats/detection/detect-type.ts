@@ -4,7 +4,7 @@ import { isNumeric } from "../../../../shared/fields.ts";
 import type { Fix } from "../../../../shared/fixes.ts";
 import { hasOpenCentury, likelyYears } from "../../../data/short-years.ts";
 import { setting } from "../../../sdk/settings.ts";
-import { detectNumber, looksLikeNumber, sameButForZeros, SHORTENED } from "./detect-number.ts";
+import { detectNumber, looksLikeNumber, MOST_WHOLE_DIGITS, sameButForZeros, SHORTENED } from "./detect-number.ts";
 import { detectTime, looksLikeTime } from "./detect-time.ts";
 import { headingKind, namesCode } from "./heading-words.ts";
 
@@ -134,10 +134,13 @@ export const mayBeCodes = ({ name, type, mask }: Field, { trailingZeros }: Choic
   type === "decimal" &&
   (trailingZeros ? trailingZeros === "differ" : mask === undefined && headingKind(name) !== "amount");
 
-/** Whether a column is text only because some of its whole numbers have too many digits. */
-export function areLongNumbers(column: readonly (string | null)[]): boolean {
-  const { values } = withoutNullWord(column);
-  return values.length > 0 && values.every((value) => /^-?(0|[1-9]\d*)$/.test(value));
+/** Marks a text field whose values are all whole numbers, some of them too long to be taken for integers. */
+export function withLongNumbers(field: DetectedField, column: () => readonly (string | null)[]): DetectedField {
+  const values = field.type === "text" ? withoutNullWord(column()).values : [];
+  const areWhole = values.every((value) => /^-?(0|[1-9]\d*)$/.test(value));
+  const { mayBeNumber: _, ...plain } = field;
+  const isLong = (value: string) => value.replace("-", "").length > MOST_WHOLE_DIGITS;
+  return areWhole && values.some(isLong) ? { ...plain, mayBeNumber: true } : plain;
 }
 
 /** Why a column that reads as decimals is text, if it is: as numbers, two of its values would be one. */
@@ -212,7 +215,7 @@ export function detectFields(
   const doubts: Doubt[] = [];
   const taken: Way[] = [];
   const fields = names.map((name, column): DetectedField => {
-    if (!found[column]) return { name, type: "text" };
+    if (!found[column]) return withLongNumbers({ name, type: "text" }, () => samples[column]);
     const { habit, readings } = found[column];
     const ways = new Map(Object.entries(readings));
     const others = shown(habit);

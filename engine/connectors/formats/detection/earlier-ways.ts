@@ -1,6 +1,7 @@
 // Each run detects afresh, so a guess at `1,250` or `03.04.2024` could differ from what the same step did the night before.
 import { isDeepStrictEqual } from "node:util";
 import { homeNote } from "../../../base/home-notes.ts";
+import { flowIds } from "../../../sdk/flow-ids.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { Way } from "./detect-type.ts";
 import { answers } from "./detect-type.ts";
@@ -11,12 +12,21 @@ const SETTINGS = { decimalMark: "Decimal mark (decimalMark)", dateOrder: "Day an
 
 const inWords = (way: string) => (way.endsWith("-first") ? `the ${way.replace("-", " ")}` : `a decimal ${way}`);
 
+type Ways = Record<string, Pick<Way, "way" | "ground">>;
+
 /** Adds a doubt for each guess that goes against an earlier run, and a remark for other changes. A run notes its own ways. */
-export function besideEarlierRuns<Found>(detected: Detected<Found>, context: PlanContext): Detected<Found> {
+export async function besideEarlierRuns<Found>(
+  detected: Detected<Found>,
+  context: PlanContext,
+): Promise<Detected<Found>> {
   const { environment, name: step, preview } = context;
   if (!detected.ways?.length) return detected;
-  const note = homeNote<Record<string, Pick<Way, "way" | "ground">>>("spellings", [environment.data.file, step]);
-  const earlier = note.read() ?? {};
+  const { file, stepNames } = environment.data;
+  const note = homeNote<[step: string, ways: Ways][]>("spellings", [await flowIds.get().idOf(file)]);
+  const bySteps = new Map(note.read());
+  // A step that has no runs under its name may be one that the flow no longer has, renamed.
+  const gone = [...bySteps].filter(([name]) => !stepNames.includes(name));
+  const earlier: Ways = bySteps.get(step) ?? Object.assign({}, ...gone.map(([, ways]) => ways));
   const latest = { ...earlier };
   const doubts = [...detected.doubts];
   const remarks = [...detected.remarks];
@@ -36,6 +46,7 @@ export function besideEarlierRuns<Found>(detected: Detected<Found>, context: Pla
     else if (before.ground !== "certain") remarks.push(`${change}. That was a guess, so check the rows of that run`);
     else if (ground === "neighbours") remarks.push(`${change}. Only the other columns show which is right`);
   }
-  if (environment.run && !preview && doubts.length === 0 && !isDeepStrictEqual(latest, earlier)) note.write(latest);
+  if (environment.run && !preview && doubts.length === 0 && !isDeepStrictEqual(latest, bySteps.get(step)))
+    note.write([...bySteps.set(step, latest)]);
   return { ...detected, doubts, remarks };
 }

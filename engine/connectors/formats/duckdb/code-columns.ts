@@ -147,15 +147,32 @@ class Uses {
  */
 export type Codes = Map<string, { sorted: boolean; isNumber: boolean }>;
 
-export async function codesIn(session: Session, sql: string, fields: Field[]): Promise<Codes> {
-  const codes: Codes = new Map();
-  if (!fields.some(isCode)) return codes;
+async function usesIn(session: Session, sql: string) {
   const asTree = `SELECT json_serialize_sql(${sqlText(sql)}, skip_null := true, skip_empty := true)`;
   const result = await session.attend((connection) => connection.runAndReadAll(asTree));
   const { statements } = JSON.parse(result.getRows()[0][0] as string) as { statements?: Node[] };
-  if (!statements) return codes;
   const uses = new Uses();
-  uses.within(statements);
+  if (statements) uses.within(statements);
+  return { uses, statements };
+}
+
+/** For text that holds whole numbers: the lower-case names under which the query has it, and those of the fields that it may order. */
+export async function longNumbersIn(session: Session, sql: string, fields: Field[]) {
+  const own = fields.filter(({ mayBeNumber }) => mayBeNumber).map(({ name }) => name.toLowerCase());
+  if (own.length === 0) return { names: [], ordered: [] };
+  const { uses } = await usesIn(session, sql);
+  const mayOrder = (name: string) => uses.sorted.has(name) || uses.numbers.has(name);
+  return {
+    names: own.flatMap((name) => uses.around(name)),
+    ordered: own.filter((name) => uses.around(name).some(mayOrder)),
+  };
+}
+
+export async function codesIn(session: Session, sql: string, fields: Field[]): Promise<Codes> {
+  const codes: Codes = new Map();
+  if (!fields.some(isCode)) return codes;
+  const { uses, statements } = await usesIn(session, sql);
+  if (!statements) return codes;
   for (const name of uses.selected(statements[0].node!).flat()) if (name) uses.toldApart.add(name);
   for (const field of fields) if (field.type !== "text" && !isCode(field)) uses.numbers.add(field.name.toLowerCase());
   for (const { name } of fields) uses.known.add(name.toLowerCase());
@@ -177,7 +194,8 @@ export async function sortAsNumbers(session: Session, columns: [table: string, c
   const quoted = columns.map((names) => names.map(sqlName));
   const all = quoted.map(([table, column]) => `SELECT ${column} AS code FROM ${table}`).join(" UNION ALL ");
   await session.run(
-    `CREATE TYPE samovar_code AS ENUM (SELECT code FROM (${all}) WHERE code IS NOT NULL GROUP BY code ORDER BY code::DOUBLE, code)`,
+    `CREATE TYPE samovar_code AS ENUM (SELECT code FROM (${all}) WHERE code IS NOT NULL GROUP BY code 
+      ORDER BY TRY_CAST(code AS DOUBLE), TRY_CAST(code AS HUGEINT), code)`,
   );
   for (const [table, column] of quoted) await session.run(`ALTER TABLE ${table} ALTER ${column} TYPE samovar_code`);
 }

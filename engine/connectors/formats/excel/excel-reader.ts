@@ -4,6 +4,7 @@ import { isNumeric, isTemporal } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { valueConverter } from "../../../data/convert.ts";
 import { decimalToText } from "../../../data/exact.ts";
+import { halfCharacterFailure } from "../../../data/half-characters.ts";
 import { spellingOf } from "../../../data/spelling.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import type { ListedFile } from "../../files/list-files.ts";
@@ -151,6 +152,8 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
           const cell = cells[index];
           const kind = kinds[index];
           if (!cell) continue;
+          if (!kind && settings.halfCharacters !== "replace" && !cell.isWellFormed())
+            record.fault ??= halfCharacterFailure(fields[index].name, cell);
           const format = row.formats?.[columns[index]];
           const fault = format && guards[index]?.(cell, format);
           record.fault ??= fault;

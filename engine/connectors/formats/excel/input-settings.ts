@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { setting } from "../../../sdk/settings.ts";
 import { detectionSettings } from "../detection/detect-type.ts";
 import { fileListSettings } from "../../files/list-files.ts";
-import { exampleFileSetting, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
+import { exampleFileSetting, halfCharactersSetting, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
 import { headerSetting, tableSettings } from "../tables/table-settings.ts";
 
 const advanced = true;
@@ -97,6 +97,7 @@ export const excelInputSettings = setting.object({
         "Otherwise a number field fails a cell that is shown as a code or a limit, or in a second currency or unit.",
     })
     .default(false),
+  halfCharacters: halfCharactersSetting("half of a surrogate pair"),
   spacesAreValues: setting
     .flag("A row of spaces is not empty", {
       advanced,

@@ -138,7 +138,7 @@ async function sampleRows(settings: JsonInputSettings, rows: string | undefined,
   /** By path: its keys, its position, and whether it has held a value other than an object. */
   const columns = new Map<
     string,
-    { keys: string[]; index: number; filled: boolean; opened: boolean; nested?: boolean; quotesJson?: boolean }
+    { keys: string[]; index: number; filled: boolean; opened: boolean; nested?: boolean; quotesJson?: boolean; hasStrings?: boolean; hasBare?: boolean }
   >();
   function flatten(value: Json, keys: string[], path: string, record: RawRecord): void {
     if (!columns.has(path)) columns.set(path, { keys, index: columns.size, filled: false, opened: false });
@@ -149,6 +149,8 @@ async function sampleRows(settings: JsonInputSettings, rows: string | undefined,
       );
     const column = columns.get(path)!;
     column.nested ||= value instanceof Map || Array.isArray(value);
+    column.hasStrings ||= typeof value === "string";
+    column.hasBare ||= value !== null && typeof value !== "string" && !Array.isArray(value) && !(value instanceof Map);
     column.quotesJson ||= typeof value === "string" && LOOKS_LIKE_JSON.test(value);
     if (!(value instanceof Map)) {
       column.filled ||= value !== null;
@@ -221,9 +223,10 @@ export async function detectJson(
   const detected = detectRecords(names, [...records, ...beside], choicesIn(context.conventions), "quoted");
   const fields = detected.fields.map((plain, index) => {
     if (index >= leaves.length) return { ...plain, path: `$${pathOfKeys(outer[index - leaves.length][0])}` };
-    const { keys, nested, quotesJson } = leaves[index];
+    const { keys, nested, quotesJson, hasStrings, hasBare } = leaves[index];
     // Among objects or lists, the string "1" would otherwise be one with the number.
-    const field = nested && quotesJson ? { name: plain.name, type: "text" as const, isJson: true } : plain;
+    const isJson = (nested && quotesJson) || (plain.type === "text" && hasBare && !hasStrings);
+    const field = isJson ? { name: plain.name, type: "text" as const, isJson: true } : plain;
     const path = pathOfKeys(keys).replace(/^\./, "") || "@";
     return keys.length === 1 && path === field.name ? field : { ...field, path };
   });

@@ -4,7 +4,7 @@ import { encodingSetting } from "../../files/encoding.ts";
 import { compressionSetting } from "../../files/input-file.ts";
 import { fileListSettings } from "../../files/list-files.ts";
 import { childSettings } from "../records/nesting.ts";
-import { documentSettings, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
+import { documentSettings, halfCharactersSetting, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
 
 const advanced = true;
 const { textField, ...aboutDocuments } = documentSettings;
@@ -23,6 +23,7 @@ export const jsonField = setting.object({
   isJson: setting
     .flag("Keep as JSON", {
       advanced,
+      placeholder: "No",
       description: 'A string keeps its quotes, so that `"1"` and `1` stay different, as a column for JSON needs.',
     })
     .optional(),
@@ -62,16 +63,7 @@ export const jsonInputSettings = setting.object({
       { advanced, description: "For an object that has two different values under a key that a field reads." },
     )
     .default("fail"),
-  halfCharacters: setting
-    .choice(
-      "Half a character",
-      { fail: "Fails the row", replace: "Becomes �" },
-      {
-        advanced,
-        description: "For an escape such as `\\ud83d` on its own, which is left where an emoji was cut in two.",
-      },
-    )
-    .default("fail"),
+  halfCharacters: halfCharactersSetting("an escape such as `\\ud83d`"),
   encoding: encodingSetting,
   compression: compressionSetting,
   ...sourceSettings,

@@ -13,14 +13,6 @@ export function putJson({ cells, kinds }: RawRecord, index: number, value: Json 
   }
 }
 
-export const halfCharacterFailure = (field: string, text: string) => ({
-  field,
-  value: JSON.stringify(text).slice(1, -1),
-  code: "UNKNOWN_CHARACTER",
-  reason: "has half a character, which text cannot hold",
-  detail: "set halfCharacters to replace, if different values may then become the same",
-});
-
 /** The keys of a path that has nothing else. */
 export const keysOf = (steps: PathStep[]) =>
   steps.every(({ key, deep, single }) => key !== undefined && single && !deep)

@@ -25,6 +25,7 @@ export const jsonNesting: Nesting<JsonInputSettings> = {
   detect: detectJson,
   format: jsonFormat,
   hasEmptyLists: true,
+  asRead: (field) => (field.isJson === undefined ? { ...field, lostQuotes: true } : field),
   listField: (name, path) => ({ name, type: "text", path: withoutStar(path) }),
   // In JSON a line break can only be white space.
   asLine: (text) => (/^[[{]/.test(text) ? (text[0] === "{" ? `[${text}]` : text).replace(/[\r\n]/g, " ") : undefined),

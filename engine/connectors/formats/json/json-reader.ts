@@ -1,3 +1,4 @@
+import { halfCharacterFailure } from "../../../data/half-characters.ts";
 import { withFixes } from "../../../base/errors.ts";
 import type { MemoryBudget } from "../../../data/memory.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
@@ -10,7 +11,7 @@ import { Malformed } from "../records/record.ts";
 import { WaitingTables } from "../records/waiting-tables.ts";
 import type { Cursor } from "./cursor.ts";
 import type { JsonInputSettings } from "./input-settings.ts";
-import { halfCharacterFailure, keysOf, keyTree, picker, putJson, strayKeys } from "./json-fields.ts";
+import { keysOf, keyTree, picker, putJson, strayKeys } from "./json-fields.ts";
 import { parsePath, pathOfKeys, select } from "./json-path.ts";
 import type { FileReading } from "./json-pieces.ts";
 import { jsonPieces } from "./json-pieces.ts";

@@ -40,11 +40,20 @@ export function isJsonText(text: string): boolean {
 const toAscii = (text: string) =>
   text.replace(/[^\0-\x7f]/g, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
+type Fault = { code: string; reason: string; detail?: string };
+
+const NOT_JSON = { code: "BAD_JSON", reason: "is not JSON" };
+const OWN_NULL = {
+  code: "AMBIGUOUS",
+  reason: "is JSON's own null, which would be read back as no value",
+  detail: "list the field, and set The text is JSON (isJson) to true to write it so, or to false to write the JSON as text",
+};
+
 /** How values of one kind are written. Only those with a byte of `table` need `rewrite`; with no table, all do. */
 interface ValueStyle {
   quote: string;
   table?: Uint8Array;
-  rewrite(text: string, refuse: () => void): string;
+  rewrite(text: string, refuse: (fault: Fault) => void): string;
 }
 
 const bareValues = (): ValueStyle => ({
@@ -84,7 +93,7 @@ export interface ObjectStyle {
 const nestedValues: ValueStyle = {
   quote: "",
   rewrite(text, refuse) {
-    if (!isJsonText(text)) refuse();
+    if (!isJsonText(text)) refuse(NOT_JSON);
     return text.replace(/[\r\n]/g, "");
   },
 };
@@ -95,7 +104,8 @@ const withoutSpaces = (json: string) => json.replace(/("[^"\\]*(?:\\.[^"\\]*)*")
 /** For what its source gave as JSON or as an array. A step on the way may have changed it, and then it is plain text. */
 const nestedWhereJson = (content: Content): ValueStyle => ({
   quote: "",
-  rewrite(given) {
+  rewrite(given, refuse) {
+    if (content === "json" && given.trim() === "null") refuse(OWN_NULL);
     const text = (isArray(content) ? arrayAsJson(given, content) : undefined) ?? given;
     return isJsonText(text) ? withoutSpaces(text) : JSON.stringify(given);
   },
@@ -124,7 +134,6 @@ function memberWriter(
   const between = objectPerValue ? "},{" : ",";
   const escaped = ascii ? toAscii : (text: string) => text;
   const key = escaped(`${index > 0 ? between : ""}${JSON.stringify(choice?.key ?? field.name)}:`);
-  const notJson = (value: string) => ({ field: field.name, value, code: "BAD_JSON", reason: "is not JSON" });
   return (column: Column, reject: Reject): RowPart => ({
     opening: key + quote,
     texts: spell(column, reject),
@@ -133,7 +142,7 @@ function memberWriter(
     rewrite:
       isBare && isAllFinite(asNumbers(column))
         ? undefined
-        : { table, spell: (text, row) => key + escaped(rewrite(text, () => reject(row, notJson(text)))) },
+        : { table, spell: (text, row) => key + escaped(rewrite(text, (fault) => reject(row, { ...fault, field: field.name, value: text }))) },
   });
 }
 

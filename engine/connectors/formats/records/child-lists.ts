@@ -99,7 +99,7 @@ function planList<Settings extends NestedSettings>(
 
   return {
     fields: Object.assign(
-      { [name]: [...links, ...fields.map((field) => fieldAfterReading(field, context.conventions))] },
+      { [name]: [...links, ...fields.map((field) => fieldAfterReading(nesting.asRead(field), context.conventions))] },
       ...inner.map((list) => list.fields),
     ),
     async read(parents, texts, rejectParent) {

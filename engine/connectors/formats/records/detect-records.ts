@@ -4,7 +4,7 @@ import type { Failure } from "../../../../shared/run.ts";
 import { MAY_BE_THOUSANDS } from "../../../data/codes.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { Choices, DetectedField } from "../detection/detect-type.ts";
-import { detectFields, oddValues, withoutNullWord } from "../detection/detect-type.ts";
+import { detectFields, oddValues, withLongNumbers, withoutNullWord } from "../detection/detect-type.ts";
 import type { Detect } from "../detection/detection.ts";
 import type { ColumnByFile } from "../detection/slips.ts";
 import { areSlips, slipsRemark, withoutSlips } from "../detection/slips.ts";
@@ -176,7 +176,8 @@ export function detectRecords(
       ? [`${names[index]} is text because of "${odd[0].slice(0, 40)}"`]
       : oddValues([spelt.fields[index]], [texts[index]]),
   );
-  return { fields, doubts: spelt.doubts, ways: spelt.ways, remarks: [...slips, ...spelt.remarks, ...remarks] };
+  const cellsOf = (index: number) => records.map(({ cells }) => cells[index] ?? null);
+  return { fields: fields.map((field, index) => withLongNumbers(field, () => cellsOf(index))), doubts: spelt.doubts, ways: spelt.ways, remarks: [...slips, ...spelt.remarks, ...remarks] };
 }
 
 /** A remedy lists the fields, so it must also keep whatever else was detected. */

@@ -136,7 +136,7 @@ export async function planDocuments<Settings extends NestedSettings & Parameters
   checkChildren(given);
   const settings = await withAllFields(nesting, given, context);
   const detected = given.fields.length === 0;
-  const read = { ...settings, fields: [...settings.fields, ...listFields(nesting, settings)] };
+  const read = { ...settings, fields: [...settings.fields.map(nesting.asRead), ...listFields(nesting, settings)] };
   const format = nesting.format(read, detected, detected && !given.rows);
   // A thread would see only some versions of a parent, and only some of the items that a value is filled from.
   const remembers = settings.children.some(

@@ -32,6 +32,8 @@ export interface Nesting<Settings extends NestedSettings> {
   /** The format can write an empty list, so a row without one may just be incomplete. */
   hasEmptyLists?: boolean;
   format(settings: Settings, detected: boolean, rowsDetected: boolean): DocumentFormat;
+  /** A field, with what the format knows of its values. */
+  asRead(this: void, field: Settings["fields"][number]): Settings["fields"][number];
   /** The field that holds all of a list, as text. */
   listField(name: string, path: string): Settings["fields"][number];
   /** That text on one line. Undefined if it is no list. */

@@ -106,7 +106,6 @@ export function planSource(settings: SourceSettings & ValueSettings, reader: Rea
       ...fieldAfterReading(field, conventions),
       ...(reader.keepDecimals && { readMask: field.mask ?? "" }),
       ...((settings.detected || settings.trailingZeros) && mayBeCodes(field, settings) && { mayBeCode: true }),
-      ...(settings.longNumbers?.includes(field.name) && { mayBeNumber: true }),
       ...((settings.detected || conventions.carriedMasks !== "always") && currencyOf(field)),
     })),
     ...reportFields(settings).map(({ field }) => field),

@@ -18,6 +18,12 @@ export const recordFieldSettings = {
   ...fieldSettings,
   trim: trimSetting,
   nullIf: setting.text("Null if", { advanced, inline, description: "In any letter case." }).optional(),
+  mayBeNumber: setting
+    .flag("Order by value", {
+      advanced,
+      description: "For text that holds whole numbers, such as long ids. Sorting and comparing then put 9 before 10.",
+    })
+    .optional(),
   repeat: setting
     .flag("Repeat the last value where there is none", {
       advanced,
@@ -110,8 +116,6 @@ export interface ValueSettings extends Partial<Parsed<typeof valueSettings>>, Ch
   fields: RecordField[];
   /** Nobody listed the fields. */
   detected?: boolean;
-  /** The fields that were detected as text only because some of their whole numbers are too long. */
-  longNumbers?: string[];
   /** Their masks were detected, though they are listed. */
   masksDetected?: boolean;
   /** The format has no form of its own for bytes. Imported flows take the text's own. */
@@ -137,3 +141,12 @@ export type SourceSettings = Omit<Parsed<typeof sourceSettings>, "expandNames"> 
     sheetField?: string;
     rowField?: string;
   };
+
+export const halfCharactersSetting = (escape: string) =>
+  setting
+    .choice(
+      "Half a character",
+      { fail: "Fails the row", replace: "Becomes �" },
+      { advanced, description: `For ${escape} on its own, which is left where an emoji was cut in two.` },
+    )
+    .default("fail");

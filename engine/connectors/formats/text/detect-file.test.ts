@@ -42,3 +42,19 @@ test.for([
   expect((await night(first.startsWith('"') ? "1.5,1" : "31.12.2024,1")).rows).toHaveLength(1);
   expect((await night(second)).rows).toHaveLength(1);
 });
+
+test("a date that two of its field's masks read differently fails its row", async () => {
+  const files = { "in.csv": "day\n03/04/2024\n13/04/2024\n04/13/2024\n04/04/2024\n2024-03-04\n" };
+  const alsoAccept = [{ mask: "MM/dd/yyyy" }, { mask: "yyyy-MM-dd" }];
+  const fields = [{ name: "day", type: "date", mask: "dd/MM/yyyy", alsoAccept }];
+  const { rows, rejected } = await runStep("text-file-input", { file: "in.csv", fields }, { files });
+  expect(rows.flat()).toEqual(["2024-04-13", "2024-04-13", "2024-04-04", "2024-03-04"]);
+  expect(rejected).toEqual([expect.stringContaining("2024-04-03 by one mask, and 2024-03-04 by one in Also accept")]);
+});
+
+test("masks in another order do not compete for a date that only one of them fits", async () => {
+  const files = { "in.csv": "day\n01/02/03\n13/02/24\n2024/03/04\n" };
+  const fields = [{ name: "day", type: "date", mask: "dd/MM/yy", alsoAccept: [{ mask: "yyyy/MM/dd" }] }];
+  const { rows } = await runStep("text-file-input", { file: "in.csv", fields }, { files });
+  expect(rows.flat()).toEqual(["2003-02-01", "2024-02-13", "2024-03-04"]);
+});

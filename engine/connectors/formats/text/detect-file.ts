@@ -3,7 +3,7 @@ import { breather } from "../../../base/in-turn.ts";
 import { SettingError } from "../../../base/errors.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
-import { areLongNumbers, choicesIn, detectFields, oddValues } from "../detection/detect-type.ts";
+import { choicesIn, detectFields, oddValues } from "../detection/detect-type.ts";
 import { withoutSlips } from "../detection/slips.ts";
 import type { Detected } from "../detection/detection.ts";
 import { encodingOf } from "../../files/encoding.ts";
@@ -72,8 +72,8 @@ async function firstLines(settings: InputSettings, files: ListedFile[], environm
   return lines;
 }
 
-/** `separators` are those of the files that the types were judged by, and `longNumbers` the text fields of whole numbers. */
-type Detection = Detected<Partial<InputSettings>> & { separators?: string[]; longNumbers?: string[] };
+/** `separators` are those of the files that the types were judged by. */
+type Detection = Detected<Partial<InputSettings>> & { separators?: string[] };
 
 /** Finds the layout of the first file that holds anything, and the fields' types from the first rows. */
 export async function detectFile(given: InputSettings, { environment, conventions }: PlanContext): Promise<Detection> {
@@ -120,9 +120,6 @@ export async function detectFile(given: InputSettings, { environment, convention
       found: widths
         ? { ...widths, fields: fields.map((field, index) => ({ ...widths.fields[index], ...field })) }
         : { ...dialect, header: headerRows > 0, ...(headerRows > 1 && { headerRows }), fields },
-      longNumbers: fields.flatMap(({ name, type }, column) =>
-        type === "text" && areLongNumbers(columns[column]) ? name : [],
-      ),
       separators: hasSeveral ? [...separators] : undefined,
       doubts,
       ways,

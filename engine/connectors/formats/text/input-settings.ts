@@ -15,7 +15,7 @@ const inline = true;
 const delimited = { format: ["delimited"] };
 const fixed = { format: ["fixed"] };
 
-const { trim, nullIf, repeat } = recordFieldSettings;
+const { trim, nullIf, mayBeNumber, repeat } = recordFieldSettings;
 
 const field = setting.object({
   ...fieldSettings,
@@ -32,6 +32,7 @@ const field = setting.object({
   trim,
   nullIf,
   ifEmpty: setting.text("If empty", { advanced, inline, description: "Spelt as it would be in the file." }).optional(),
+  mayBeNumber,
   repeat,
 });
 

@@ -29,8 +29,6 @@ export interface Load {
   columns: Column[];
   /** Which of their rows, in rising order. */
   rows: Int32Array;
-  /** The rows are not known to be new, so a table that is declared to do so may put them in place of others. */
-  mayReplace?: boolean;
 }
 
 export const hexOf = (value: Value) => Buffer.from(value as Uint8Array).toString("hex");

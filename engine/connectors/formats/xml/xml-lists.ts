@@ -6,6 +6,7 @@ import { isInList, xmlFormat } from "./xml-reader.ts";
 export const xmlNesting: Nesting<XmlInputSettings> = {
   detect: detectXml,
   format: xmlFormat,
+  asRead: (field) => field,
   listField: (name, path) => ({ name, type: "text", path, asXml: true, isList: true }),
   asLine: (text) => (text.startsWith("<") ? text.replaceAll("\n", "&#10;") : undefined),
   asDocument: (lines) => `<list>${lines.join("\n")}</list>`,

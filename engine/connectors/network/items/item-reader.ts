@@ -26,7 +26,7 @@ export function itemReader(
   trailing: Field[],
   { input, conventions, batchRows }: PlanContext,
 ) {
-  const read = { ...settings, fields: [...settings.fields, ...listFields(nesting, settings)] };
+  const read = { ...settings, fields: [...settings.fields.map(nesting.asRead), ...listFields(nesting, settings)] };
   const detected = settings.detected ?? false;
   const strict = nesting.format(read, detected, false);
   const lenient = nesting.format({ ...read, requirePaths: false }, detected, false);

@@ -16,7 +16,7 @@ import type { RawRecord } from "../../formats/records/record.ts";
 import { NoToken, placeOf, withoutToken } from "../answer.ts";
 import { baseAddressOf } from "../api/session.ts";
 import type { HttpRequest } from "../http.ts";
-import { demandNoMorePages } from "../paging/detect-paging.ts";
+import { demandNoMorePages, demandNoMorePagesOfList } from "../paging/detect-paging.ts";
 import type { Answer } from "../paging/page.ts";
 import { Page } from "../paging/page.ts";
 import { pager } from "../paging/pages.ts";
@@ -137,6 +137,8 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
     ): Promise<Portion> {
       const framed = row.append(columnsOf(answer));
       if (!reader) {
+        // Where rows bring the requests, they may be those for the pages.
+        if (isSource && given.paging === "none" && onlyReads(given)) demandNoMorePagesOfList(new Page(answer));
         const content = () => new Page(answer).content;
         return {
           items: [],

@@ -51,6 +51,12 @@ export function demandNoMorePages(page: Page, items: number): void {
   throw new SettingError("paging", `The answer shows that more pages follow. ${advice}`);
 }
 
+/** The same for an answer whose items are not read here, if it has a list of them. */
+export function demandNoMorePagesOfList(page: Page): void {
+  const path = itemsPathOf(page);
+  if (path !== undefined) demandNoMorePages(page, (page.members.get(path) as Json[]).length);
+}
+
 /** The names that the parameter for a member may have, as `page_token` for `meta.next_page_token`. */
 function parametersFor(path: string): string[] {
   const name = path.split(".").at(-1)!;

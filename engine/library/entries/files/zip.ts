@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { flatMapInTurn } from "../../../base/in-turn.ts";
-import { fileKey, readChunks } from "../../../connectors/file-systems/file-systems.ts";
+import { fileKey, readChunks, statFile } from "../../../connectors/file-systems/file-systems.ts";
 import { describeFile } from "../../../connectors/files/list-files.ts";
 import type { OutputFile } from "../../../connectors/files/output-file.ts";
 import { waitingFor } from "../../../connectors/files/output-file.ts";
@@ -90,8 +90,13 @@ async function makeZip(to: string, given: z.output<typeof zipSettings>, context:
     if (names.has(name)) throw new Error(`Two files would both be called ${name} in the zip`);
     names.add(name);
   }
-  if (files.length === 0) return log.warn("There are no files to pack");
   const { existing } = given;
+  if (files.length === 0) {
+    if ((existing !== "fail" && existing !== "replace") || !(await statFile(wanted)))
+      return log.warn("There are no files to pack");
+    const advice = 'Delete it first, or if it may stay, choose another answer to "If the zip is there" (existing)';
+    throw new Error(`There are no files to pack, so the older ${wanted} would pass for this run's. ${advice}`);
+  }
   const path = await placer(existing === "add" ? "replace" : existing)(wanted);
   if (!path) return log.basic(`${wanted} is already there`);
   for (const file of files) await noteRead(file.path, context);
@@ -110,7 +115,7 @@ async function makeZip(to: string, given: z.output<typeof zipSettings>, context:
 export default defineEntry({
   label: "Zip",
   icon: "file-archive",
-  help: "Packs files into a zip, which appears whole or not at all. With no files to pack, none is made.",
+  help: "Packs files into a zip, which appears whole or not at all. With no files to pack, none is made, and it fails if an older zip would pass for the new one.",
   keywords: ["compress", "archive"],
   settings: zipSettings,
   check(given) {

@@ -5,7 +5,7 @@ import { codeReader, codeTexts, isCode, rejectMergingCodes } from "../../../data
 import { converter, throwFailure } from "../../../data/convert.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Codes } from "../../../connectors/formats/duckdb/code-columns.ts";
-import { codesIn, sortAsNumbers } from "../../../connectors/formats/duckdb/code-columns.ts";
+import { codesIn, longNumbersIn, sortAsNumbers } from "../../../connectors/formats/duckdb/code-columns.ts";
 import { describeQuery, readResult } from "../../../connectors/formats/duckdb/results.ts";
 import type { Session } from "../../../connectors/formats/duckdb/session.ts";
 import { openSession, sqlName, sqlText, withSession } from "../../../connectors/formats/duckdb/session.ts";
@@ -95,28 +95,32 @@ export default defineStep({
         Object.entries(inputs).map(([port, own]) => [tableOf(port), stagedRows(stagedFields(own, codes), session)]),
       );
     const zone = zoneForSql(conventions.zone);
-    const { planned, codeList } = await context.ask(() =>
+    const { planned, codeList, ordered } = await context.ask(() =>
       withSession(async (session) => {
         await load(session, stage(session, new Map()));
         await seal(session, zone);
-        const asNumbers = await fieldsOfQuery(session, sql);
+        const given = await fieldsOfQuery(session, sql);
+        const { names, ordered } = await longNumbersIn(session, sql, Object.values(inputs).flat());
+        const asNumbers = given.map((field) =>
+          field.type === "text" && names.includes(field.name.toLowerCase()) ? { ...field, mayBeNumber: true } : field,
+        );
         const found = await codesIn(session, sql, Object.values(inputs).flat());
-        if (found.size === 0) return { planned: asNumbers, codeList: [] };
+        if (found.size === 0) return { planned: asNumbers, codeList: [], ordered };
         await load(session, stage(session, found));
         const asTexts = await fieldsOfQuery(session, sql).catch(() => undefined);
         if (!asTexts) {
           for (const use of found.values()) use.isNumber = true;
-          return { planned: asNumbers, codeList: [...found] };
+          return { planned: asNumbers, codeList: [...found], ordered };
         }
         const marked = asNumbers.map((field, at) =>
           field.type === "decimal" && asTexts[at].type === "text" ? { ...field, mayBeCode: true } : field,
         );
-        return { planned: marked, codeList: [...found] };
+        return { planned: marked, codeList: [...found], ordered };
       }),
     );
     const codes: Codes = new Map(codeList);
     const sorted = Object.entries(inputs).flatMap(([port, own]) =>
-      own.filter((field) => codeOf(field, codes)?.sorted).map(({ name }): [string, string] => [tableOf(port), name]),
+      own.filter((field) => field.mayBeNumber ? ordered.includes(field.name.toLowerCase()) : codeOf(field, codes)?.sorted).map(({ name }): [string, string] => [tableOf(port), name]),
     );
     function prepare(batch: Batch, port: string, reject: Reject) {
       const own = inputs[port];

@@ -5,6 +5,7 @@ import type { DocumentFormat } from "../../../connectors/formats/records/documen
 import { readDocuments } from "../../../connectors/formats/records/documents.ts";
 import { planSource, sourceCaption, sourceInputs } from "../../../connectors/formats/records/record-source.ts";
 import { recordFieldSettings, sourceSettings } from "../../../connectors/formats/records/settings.ts";
+import { halfCharacterFailure } from "../../../data/half-characters.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
 
@@ -46,7 +47,9 @@ export default defineStep({
         const pairs = new Map(lines.flatMap((line) => (Array.isArray(line) ? [[line[0], line[1]] as const] : [])));
         yield [...pairs].map(([key, written], index) => {
           const parts = { key, value: settings.expandValues ? environment.expand(written) : written };
-          return { number: index + 1, cells: settings.fields.map((field) => parts[field.part]), kinds: [] };
+          const cut = settings.fields.find(({ part }) => !parts[part].isWellFormed());
+          const fault = cut && halfCharacterFailure(cut.name, parts[cut.part], "remove its escape from the file");
+          return { number: index + 1, cells: settings.fields.map((field) => parts[field.part]), kinds: [], fault };
         });
       },
     };

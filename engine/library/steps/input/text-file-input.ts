@@ -26,8 +26,8 @@ function checkSettings(settings: InputSettings): void {
 const withFields = (settings: InputSettings, context: PlanContext) =>
   withDetected(settings, context, async () => {
     const detected = await detectFile(settings, context);
-    const { found, separators, longNumbers } = detected;
-    return { ...detected, found: { fields: found.fields, separators, longNumbers } };
+    const { found, separators } = detected;
+    return { ...detected, found: { fields: found.fields, separators } };
   });
 
 export default defineStep({

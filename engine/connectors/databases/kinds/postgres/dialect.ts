@@ -249,6 +249,8 @@ export const postgres: Dialect = {
       isUntyped: true,
     },
   ],
+  // No operator compares money with a number.
+  asCompared: (column, type) => (type === "decimal" ? `${column}::numeric` : column),
   comparable(literal, type, { declared }) {
     if (type !== "text") return declared === "money" ? `${literal}::numeric::money` : literal;
     // A cast to a type with a size would cut the value short.

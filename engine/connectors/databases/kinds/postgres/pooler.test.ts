@@ -88,6 +88,23 @@ describe.runIf(canStart("postgres") && canStart("pgbouncer"))("behind PgBouncer 
     expect(await failure(replace(db))).toMatch(/There is no table/);
     for (const sql of ["TRUNCATE $", 'DROP TABLE IF EXISTS none, "$"', "UPDATE $ SET n = 5", "ALTER TABLE $ ADD m int"])
       expect(await run(sql.replace("$", table))).toMatch(/would change public\./);
+    const read = (sql) => failure(db.step("table-input", { sql: sql.replaceAll("$", table) }));
+    for (const sql of [
+      "SELECT * FROM $",
+      'SELECT 1 FROM (SELECT 1) a JOIN (VALUES (1)) b (n) ON true, ONLY "$"',
+      "SELECT 1 FROM ((SELECT 1 n) a LEFT JOIN $ USING (n))",
+      "WITH $ AS (SELECT * FROM $) SELECT * FROM $",
+      "SELECT 1 WHERE EXISTS (TABLE $)",
+    ])
+      expect(await read(sql), sql).toMatch(/would read public\./);
+    expect(await run(`CREATE TABLE ${table} AS SELECT * FROM ${table}`)).toMatch(/would read public\./);
+    for (const sql of [
+      "SELECT n::$_kind AS $ FROM public.$ ORDER BY 1, $ -- FROM $",
+      "WITH a AS (SELECT 1), $ (n) AS (SELECT 1) SELECT * FROM a, $",
+      "WITH RECURSIVE $ AS (SELECT 1 n UNION SELECT n FROM $) SELECT * FROM $",
+      "SELECT extract(year FROM $), now() IS DISTINCT FROM $ AS b FROM (SELECT now() $) a",
+    ])
+      expect(await read(sql), sql).toBeUndefined();
     const lost = await open({ schema: "missing" });
     expect(await failure(replace(lost, { createTable: true }))).toMatch(/schema missing does not exist/);
 

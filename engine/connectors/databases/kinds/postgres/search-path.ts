@@ -21,6 +21,8 @@ export function searchPath(listed: string): string {
   return [...own, ...(hasPublic(listed) ? [] : [FOR_EXTENSIONS])].join(", ");
 }
 
+const foldedName = (name: string) => (name.startsWith('"') ? name.slice(1, -1) : name.toLowerCase());
+
 const NAME = String.raw`[\p{L}\p{N}_$]+(?:\s*\.\s*[\p{L}\p{N}_$]+)*`;
 const RELATION = String.raw`(?:FOREIGN\s+|UNLOGGED\s+)?TABLE|(?:MATERIALIZED\s+)?VIEW`;
 const TARGETS = new RegExp(
@@ -39,15 +41,60 @@ function* bareTargets(sql: string, code: string) {
     const found = [...names.matchAll(new RegExp(String.raw`(?:ONLY\s+)?(${NAME})`, "giu"))];
     for (const { 0: whole, 1: name, index } of lists ? found : found.slice(0, 1)) {
       const end = indices!.groups!.names![0] + index + whole.length;
-      if (!name.includes(".")) yield { name: sql.slice(end - name.length, end), makes, temporary };
+      if (!name.includes(".")) yield { name: sql.slice(end - name.length, end), end, makes, temporary };
+    }
+  }
+}
+
+const TOKENS = new RegExp(
+  String.raw`(?<defined>[\p{L}\p{N}_$]+)\s*(?:\([^()]*\)\s*)?\bAS\s*(?:NOT\s+)?(?:MATERIALIZED\s*)?\((?=[\s(]*(?:SELECT|WITH|VALUES|TABLE|INSERT|UPDATE|DELETE)\b)` +
+    String.raw`|IS\s+(?:NOT\s+)?DISTINCT\s+FROM\b|${NAME}|[()[\],;]`,
+  "giu",
+);
+const ENDS_TABLES = /^(SELECT|VALUES|WHERE|GROUP|HAVING|WINDOW|ORDER|LIMIT|OFFSET|FETCH|FOR|SET|RETURNING|;)$/;
+
+/** What is known of the text within one pair of brackets. `defines` is the name that a WITH gives it. */
+type Level = { isQuery?: boolean; listsTables?: boolean; defines?: string };
+
+/** The tables that statements read, and name without a schema. */
+function* bareSources(sql: string, code: string) {
+  const levels: Level[] = [{}];
+  const defined = new Set<string | undefined>();
+  let isTableNext = false;
+  for (const { 0: token, index, groups } of /\b(FROM|USING|TABLE)\b/i.test(code) ? code.matchAll(TOKENS) : []) {
+    const level = levels.at(-1)!;
+    const word = token.toUpperCase();
+    const end = index + token.length;
+    const wasTableNext: boolean = isTableNext;
+    isTableNext = false;
+    if (groups!.defined) {
+      const defines = foldedName(sql.slice(index, index + groups!.defined.length));
+      if (/\bRECURSIVE\b/i.test(code)) defined.add(defines);
+      levels.push({ defines });
+    } else if (word === "(" || word === "[") levels.push({ listsTables: (isTableNext = wasTableNext) });
+    else if (word === ")" || word === "]") defined.add(levels.length > 1 ? levels.pop()!.defines : undefined);
+    else if (word === "FROM") level.listsTables = isTableNext = !!level.isQuery;
+    else if (word === "USING") {
+      isTableNext = !!level.isQuery && !/^\s*\(/.test(code.slice(end));
+      level.listsTables ||= isTableNext;
+    } else if (word === "TABLE") isTableNext = /(^|[(;]|\b(AS|ALL|UNION|EXCEPT|INTERSECT))\s*$/i.test(code.slice(0, index));
+    else if (word === "JOIN" || word === ",") isTableNext = !!level.listsTables;
+    else if (word === "ONLY" || word === "LATERAL") isTableNext = wasTableNext;
+    else if (/^(SELECT|UPDATE|DELETE|MERGE)$/.test(word)) Object.assign(level, { isQuery: true, listsTables: false });
+    else if (word === "WITH" && wasTableNext) level.listsTables = false;
+    else if (ENDS_TABLES.test(word)) level.listsTables = false;
+    else if (wasTableNext && !/^\d|\./.test(word) && !/^\s*\(/.test(code.slice(end))) {
+      const name = sql.slice(index, end);
+      if (!defined.has(foldedName(name))) yield { name, end };
     }
   }
 }
 
 const IN_PUBLIC = `SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-  WHERE c.oid = to_regclass(?) AND ${isLent("nspname")}`;
+  WHERE c.oid = to_regclass(?) AND relkind <> 'S' AND ${isLent("nspname")}
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e')`;
 
-/** Refuses SQL that would make or change a table in `public` for want of one in the connection's schema. */
+/** Refuses SQL that would use a table in `public` for want of one in the connection's schema. An extension's tables may be used. */
 export function targetCheck(schema: string, syntax: Syntax, ask: AskCatalog): TargetCheck | undefined {
   if (hasPublic(schema)) return undefined;
   const known = new Set<string>();
@@ -56,20 +103,25 @@ export function targetCheck(schema: string, syntax: Syntax, ask: AskCatalog): Ta
     if (/\bSET\s+((SESSION|LOCAL)\s+)?(search_path|SCHEMA\s+_)/i.test(code)) return;
     const removes = /\b(DROP|ALTER|ROLLBACK)\b/i.test(code);
     if (removes) known.clear();
-    const made = new Set<string>();
-    for (const { name, makes, temporary } of bareTargets(sql, code)) {
+    /** Where the statement that makes each table ends. */
+    const made = new Map<string, number>();
+    const uses: { name: string; end: number; makes?: string; temporary?: string; reads?: boolean }[] = [
+      ...bareTargets(sql, code),
+      ...Array.from(bareSources(sql, code), (source) => ({ ...source, reads: true })),
+    ];
+    for (const { name, end, makes, temporary, reads } of uses) {
       if (makes) {
-        made.add(name.toLowerCase());
+        made.set(foldedName(name), /\bCREATE\s+SCHEMA\b/i.test(code) ? 0 : `${code};`.indexOf(";", end));
         if (temporary || /\bCREATE\s+SCHEMA\b/i.test(code)) continue;
         if ((await ask(`SELECT 1 WHERE ${isLent("current_schema()")}`, 1)).length === 0) continue;
         throw new Error(
           `Cannot make ${name}: the connection's schema ${schema} does not exist, or this user may not use it`,
         );
       }
-      if (known.has(name) || made.has(name.toLowerCase())) continue;
+      if (known.has(name) || end > (made.get(foldedName(name)) ?? Infinity)) continue;
       if ((await ask(IN_PUBLIC, 1, [name])).length > 0) {
-        const fault = `The connection's schema ${schema} has no table ${name}, so this SQL would change public.${name}`;
-        throw new Error(`${fault}. Write the schema before the table's name`);
+        const fault = `The connection's schema ${schema} has no table ${name}, so this SQL would ${reads ? "read" : "change"} public.${name}`;
+        throw new Error(`${fault}. Write the schema before the table's name, or add public to the connection's schema`);
       }
       if (!removes) known.add(name);
     }

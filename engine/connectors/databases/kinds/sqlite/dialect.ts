@@ -140,7 +140,7 @@ export const sqlite: Dialect = {
     ),
     takesUncounted: `SELECT 1 FROM pragma_table_list t WHERE ${IS_NAMED} AND type <> 'table'`,
     replacesRows: `SELECT 1 FROM pragma_table_list t JOIN sqlite_schema s ON s.name = t.name
-      WHERE ${IS_NAMED} AND s.sql LIKE '%ON%CONFLICT REPLACE%'`,
+      WHERE ${IS_NAMED} AND upper(s.sql) GLOB '*ON*CONFLICT[^A-Z_]*REPLACE*'`,
     cascades: `WITH given (owner, name) AS (VALUES (?, ?))
       SELECT t.schema, t.name FROM given, pragma_table_list t, pragma_foreign_key_list(t.name, t.schema) k
       WHERE t.schema = given.owner AND t.name <> given.name AND k."table" = given.name COLLATE NOCASE
