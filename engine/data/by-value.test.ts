@@ -17,13 +17,16 @@ test.for([
   ["json-input", "in.json", () => JSON.stringify(IDS.map((id) => ({ id })))],
   ["xml-input", "in.xml", () => `<all>${IDS.map((id) => `<row><id>${id}</id></row>`).join("")}</all>`],
   ["excel-input", "in.xlsx", () => xlsxOf(["id", ...IDS].map(asCell).join(""))],
-] as const)("%s orders long whole numbers by value, also once Detect has listed them", async ([type, file, content]) => {
-  const folder = scratch();
-  writeFiles(folder, { [file]: await content() });
-  const listed = await pressAction(type, "detect", { file }, { folder });
-  for (const settings of [{ file }, listed.settings])
-    expect(await sorted(await runStep(type, settings, { folder }))).toEqual(SORTED);
-});
+] as const)(
+  "%s orders long whole numbers by value, also once Detect has listed them",
+  async ([type, file, content]) => {
+    const folder = scratch();
+    writeFiles(folder, { [file]: await content() });
+    const listed = await pressAction(type, "detect", { file }, { folder });
+    for (const settings of [{ file }, listed.settings])
+      expect(await sorted(await runStep(type, settings, { folder }))).toEqual(SORTED);
+  },
+);
 
 test("so does the SQL step, and the steps after it", async () => {
   const input = { fields: [{ name: "id", type: "text", mayBeNumber: true }], rows: IDS.map((id) => [id]) };
@@ -31,6 +34,13 @@ test("so does the SQL step, and the steps after it", async () => {
   expect((await query("FROM input ORDER BY id")).rows.flat()).toEqual(SORTED);
   expect((await query("SELECT min(id), max(id) FROM input")).rows).toEqual([[SORTED[0], SORTED[4]]]);
   expect(await sorted(await query("SELECT id AS key FROM input"))).toEqual(SORTED);
-  const asText = "SELECT id || '!', coalesce(lag(id) OVER (), 'none'), id::HUGEINT + 1 FROM input WHERE id LIKE '-%' OR id = 'x'";
+  const asText =
+    "SELECT id || '!', coalesce(lag(id) OVER (), 'none'), id::HUGEINT + 1 FROM input WHERE id LIKE '-%' OR id = 'x'";
   expect((await query(asText)).rows).toEqual([["-10!", "none", -9]]);
+});
+
+test("a drop folder's field can ask for it", async () => {
+  const settings = { folder: "inbox", quietSeconds: 0, fields: [{ name: "id", mayBeNumber: true }] };
+  const files = { "inbox/a.csv": ["id", ...IDS].join("\n") };
+  expect(await sorted(await runStep("drop-folder", settings, { files }))).toEqual(SORTED);
 });

@@ -66,7 +66,9 @@ export function partialInputProblems(
       const message = `${gap}, and this step ${loss}. To run it without those rows, ${cure}. Otherwise disable this step too`;
       return loss ? [{ severity: "error", step, message }] : [];
     });
-    return losses.length > 0 || !disabledGroup(causesOf(from)) ? losses : [{ severity: "warning", step: to, message: gap }];
+    return losses.length > 0 || !disabledGroup(causesOf(from))
+      ? losses
+      : [{ severity: "warning", step: to, message: gap }];
   }
 
   /** A step that does not run cannot be planned, so its table is read from its settings. */

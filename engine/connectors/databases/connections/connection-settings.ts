@@ -46,7 +46,11 @@ const builtInShape = (): z.ZodRawShape =>
 
 /** The settings of all Samovar's own types together. */
 export const anyDatabaseSettings = () =>
-  setting.object({ type: typeSetting([...builtInDatabases, ["mariadb", builtInDatabases.get("mysql")!]]), ...builtInShape(), ...commonSettings });
+  setting.object({
+    type: typeSetting([...builtInDatabases, ["mariadb", builtInDatabases.get("mysql")!]]),
+    ...builtInShape(),
+    ...commonSettings,
+  });
 
 /** Samovar's types of database and those of `plugins`. Those that need no server come first. */
 export function databaseTypes(plugins: string[] = []) {

@@ -187,7 +187,10 @@ export class Database extends LiveConnection {
     const taken = await this.#insertAsText(verb, load).catch((error: unknown) => {
       if (verb === "INSERT" || !(error instanceof RefusedError) || error.failure.code !== "DUPLICATE_KEY") throw error;
       const advice = "Use Insert/update, or set the convention databaseCasts to loose";
-      throw new RefusedError("DUPLICATE_KEY", `${error.message}. ON CONFLICT REPLACE would delete the other row. ${advice}`);
+      throw new RefusedError(
+        "DUPLICATE_KEY",
+        `${error.message}. ON CONFLICT REPLACE would delete the other row. ${advice}`,
+      );
     });
     await this.demandTaken(table, taken >= rows.length);
   }

@@ -192,7 +192,8 @@ function quotesCheck({ name }: Field): Stage {
     field: name,
     code: "AMBIGUOUS",
     reason: "was read from JSON without quotes, so it may have been a string or not",
-    detail: "in its input, set the field's Keep as JSON (isJson) to true, or to false if the strings themselves hold JSON",
+    detail:
+      "in its input, set the field's Keep as JSON (isJson) to true, or to false if the strings themselves hold JSON",
   };
   return (column, reject) => {
     asText(column).strings.forEach((text, row) => {

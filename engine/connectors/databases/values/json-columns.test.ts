@@ -13,7 +13,8 @@ onDatabases(() => {
     let input = await step("table-input", { sql: `SELECT * FROM (VALUES ${rows.join()}) t (id, v)` });
     const rejected = [];
     if (format) {
-      const inFolder = (type, settings) => runStep(type, { file: `v.${format}`, ...settings }, { folder, ...(type.endsWith("output") && { input }) });
+      const inFolder = (type, settings) =>
+        runStep(type, { file: `v.${format}`, ...settings }, { folder, ...(type.endsWith("output") && { input }) });
       rejected.push(...(await inFolder(`${format}-output`, writing)).rejected);
       input = await inFolder(`${format}-input`, reading);
     }
@@ -31,7 +32,10 @@ onDatabases(() => {
     expect(lone).toEqual({ stored: [], rejected: Array(2).fill(expect.stringContaining("isJson")) });
     expect(await copy(VALUES, "json", listing(false), listing(false))).toEqual({ rejected: [], stored: VALUES });
     expect((await copy(VALUES, "json", listing(true), listing(true))).stored).toEqual(VALUES.with(0, null));
-    for (const ordinary of [['{"a": null}', "[1]", null], ["[1]", "5", "true"]])
+    for (const ordinary of [
+      ['{"a": null}', "[1]", null],
+      ["[1]", "5", "true"],
+    ])
       expect(await copy(ordinary, "json")).toEqual({ rejected: [], stored: ordinary });
   });
 }, ["postgres"]);

@@ -2,7 +2,13 @@ import type { z } from "zod";
 import { setting } from "../../../sdk/settings.ts";
 import { detectionSettings } from "../detection/detect-type.ts";
 import { fileListSettings } from "../../files/list-files.ts";
-import { exampleFileSetting, halfCharactersSetting, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
+import {
+  exampleFileSetting,
+  halfCharactersSetting,
+  recordFieldSettings,
+  sourceSettings,
+  valueSettings,
+} from "../records/settings.ts";
 import { headerSetting, tableSettings } from "../tables/table-settings.ts";
 
 const advanced = true;

@@ -138,7 +138,16 @@ async function sampleRows(settings: JsonInputSettings, rows: string | undefined,
   /** By path: its keys, its position, and whether it has held a value other than an object. */
   const columns = new Map<
     string,
-    { keys: string[]; index: number; filled: boolean; opened: boolean; nested?: boolean; quotesJson?: boolean; hasStrings?: boolean; hasBare?: boolean }
+    {
+      keys: string[];
+      index: number;
+      filled: boolean;
+      opened: boolean;
+      nested?: boolean;
+      quotesJson?: boolean;
+      hasStrings?: boolean;
+      hasBare?: boolean;
+    }
   >();
   function flatten(value: Json, keys: string[], path: string, record: RawRecord): void {
     if (!columns.has(path)) columns.set(path, { keys, index: columns.size, filled: false, opened: false });

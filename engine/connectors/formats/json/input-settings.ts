@@ -4,7 +4,13 @@ import { encodingSetting } from "../../files/encoding.ts";
 import { compressionSetting } from "../../files/input-file.ts";
 import { fileListSettings } from "../../files/list-files.ts";
 import { childSettings } from "../records/nesting.ts";
-import { documentSettings, halfCharactersSetting, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
+import {
+  documentSettings,
+  halfCharactersSetting,
+  recordFieldSettings,
+  sourceSettings,
+  valueSettings,
+} from "../records/settings.ts";
 
 const advanced = true;
 const { textField, ...aboutDocuments } = documentSettings;

@@ -46,7 +46,8 @@ const NOT_JSON = { code: "BAD_JSON", reason: "is not JSON" };
 const OWN_NULL = {
   code: "AMBIGUOUS",
   reason: "is JSON's own null, which would be read back as no value",
-  detail: "list the field, and set The text is JSON (isJson) to true to write it so, or to false to write the JSON as text",
+  detail:
+    "list the field, and set The text is JSON (isJson) to true to write it so, or to false to write the JSON as text",
 };
 
 /** How values of one kind are written. Only those with a byte of `table` need `rewrite`; with no table, all do. */
@@ -142,7 +143,11 @@ function memberWriter(
     rewrite:
       isBare && isAllFinite(asNumbers(column))
         ? undefined
-        : { table, spell: (text, row) => key + escaped(rewrite(text, (fault) => reject(row, { ...fault, field: field.name, value: text }))) },
+        : {
+            table,
+            spell: (text, row) =>
+              key + escaped(rewrite(text, (fault) => reject(row, { ...fault, field: field.name, value: text }))),
+          },
   });
 }
 

@@ -177,7 +177,12 @@ export function detectRecords(
       : oddValues([spelt.fields[index]], [texts[index]]),
   );
   const cellsOf = (index: number) => records.map(({ cells }) => cells[index] ?? null);
-  return { fields: fields.map((field, index) => withLongNumbers(field, () => cellsOf(index))), doubts: spelt.doubts, ways: spelt.ways, remarks: [...slips, ...spelt.remarks, ...remarks] };
+  return {
+    fields: fields.map((field, index) => withLongNumbers(field, () => cellsOf(index))),
+    doubts: spelt.doubts,
+    ways: spelt.ways,
+    remarks: [...slips, ...spelt.remarks, ...remarks],
+  };
 }
 
 /** A remedy lists the fields, so it must also keep whatever else was detected. */

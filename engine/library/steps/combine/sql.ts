@@ -120,7 +120,11 @@ export default defineStep({
     );
     const codes: Codes = new Map(codeList);
     const sorted = Object.entries(inputs).flatMap(([port, own]) =>
-      own.filter((field) => field.mayBeNumber ? ordered.includes(field.name.toLowerCase()) : codeOf(field, codes)?.sorted).map(({ name }): [string, string] => [tableOf(port), name]),
+      own
+        .filter((field) =>
+          field.mayBeNumber ? ordered.includes(field.name.toLowerCase()) : codeOf(field, codes)?.sorted,
+        )
+        .map(({ name }): [string, string] => [tableOf(port), name]),
     );
     function prepare(batch: Batch, port: string, reject: Reject) {
       const own = inputs[port];

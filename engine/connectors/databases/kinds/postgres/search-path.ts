@@ -77,7 +77,8 @@ function* bareSources(sql: string, code: string) {
     else if (word === "USING") {
       isTableNext = !!level.isQuery && !/^\s*\(/.test(code.slice(end));
       level.listsTables ||= isTableNext;
-    } else if (word === "TABLE") isTableNext = /(^|[(;]|\b(AS|ALL|UNION|EXCEPT|INTERSECT))\s*$/i.test(code.slice(0, index));
+    } else if (word === "TABLE")
+      isTableNext = /(^|[(;]|\b(AS|ALL|UNION|EXCEPT|INTERSECT))\s*$/i.test(code.slice(0, index));
     else if (word === "JOIN" || word === ",") isTableNext = !!level.listsTables;
     else if (word === "ONLY" || word === "LATERAL") isTableNext = wasTableNext;
     else if (/^(SELECT|UPDATE|DELETE|MERGE)$/.test(word)) Object.assign(level, { isQuery: true, listsTables: false });
