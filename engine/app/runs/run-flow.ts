@@ -37,10 +37,10 @@ import { sourceMarkOf } from "../rejects/source-mark.ts";
 import { passwordVariables } from "../../sdk/environment/password-places.ts";
 import type { UsedFiles } from "../../runtime/transformations/file-use.ts";
 import { monitorTaps } from "./run-monitors.ts";
+import { runPasses } from "./run-passes.ts";
 import { RunRejects } from "./run-rejects.ts";
 import { startLineage } from "./run-lineage.ts";
 
-const MOST_TRIES = 5;
 const PROGRESS_MILLISECONDS = 250;
 
 /** One run of a flow on this thread, with its log, snapshots and rejected rows kept in the history. */
@@ -219,22 +219,7 @@ export class Run implements FlowRun {
 
   async #execute(passwords: Set<string>): Promise<Outcome> {
     const environment = await this.#prepare(passwords);
-    let outcome = await this.#pass(environment);
-    while (outcome.hasMore) {
-      const next = await this.#pass(environment);
-      const resultFiles = [...new Set([...outcome.resultFiles, ...next.resultFiles])];
-      outcome = { ...next, resultFiles, started: true, committed: true };
-    }
-    return outcome;
-  }
-
-  /** A pass that has been undone is made again. The last try stops at a row that would have it undone. */
-  async #pass(environment: Environment): Promise<Outcome> {
-    const failedParents: FailedParents = new Map();
-    for (let tries = 1; ; tries++) {
-      const outcome = await this.#try(environment, tries < MOST_TRIES ? failedParents : undefined);
-      if (!outcome.isUndone) return outcome;
-    }
+    return runPasses((failedParents) => this.#try(environment, failedParents));
   }
 
   async #try(environment: Environment, failedParents?: FailedParents): Promise<Outcome> {
