@@ -27,6 +27,8 @@ export interface Following {
   rangeRows: number;
   /** The copy, through a connection that sees what the pieces have written. */
   copy: CopyTable;
+  /** Called when all ranges are written, just before both sides are counted. */
+  onWritten?(): void;
 }
 
 export const expectedRows = ({ sourceRows, counts }: Followed) =>
@@ -78,6 +80,7 @@ export async function followTable(table: Planned, following: Following): Promise
   const rewritten = Math.min(counts.displaced, counts.inserted);
   counts.inserted -= rewritten;
   counts.updated += rewritten;
+  following.onWritten?.();
 
   async function countTheirs(): Promise<Partial<Tally>> {
     // A table with no transactions may have changed since it was read.

@@ -47,7 +47,7 @@ export class Lane {
     const { database } = session;
     session.beforeBegin = async () => {
       await database.begin();
-      for (const statement of database.dialect.replication!.beforeChanges) await database.execute(statement);
+      for (const statement of database.dialect.replication!.beforeChanges) await database.executeSoon(statement);
     };
   }
 

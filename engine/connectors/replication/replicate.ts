@@ -204,14 +204,20 @@ class Replication {
       ? here
       : onWorkers(here, { ...running, settings: this.#settings, environment, signal: this.#signal });
     let unread = tables.length;
+    async function buildIndexes(table: Planned): Promise<void> {
+      // A pooler may have too few sessions for this.
+      if (isAlone || session.database.pooled) return;
+      const builds = await session.use((database) => firstIndexes(database, table, removes));
+      await Promise.all(builds.map((build) => pool.use((lane) => lane.session.use(build), true)));
+    }
     const copyOne = async (table: Planned) => {
       const copy = await main.copyOf(table.plan);
-      const followed = await followTable(table, { snapshot: this.#snapshot, run, rangeRows, copy });
+      let building: Promise<void> | undefined;
+      // The indexes are built while the rows are counted. A failure to build is thrown after that.
+      const onWritten = () => void (building = buildIndexes(table)).catch(() => {});
+      const followed = await followTable(table, { snapshot: this.#snapshot, run, rangeRows, copy, onWritten });
       if (--unread === 0 && tables.length === this.#tables.length) await this.#closeSources();
-      // A pooler may have too few sessions for this.
-      const inAdvance = !isAlone && !session.database.pooled && agrees(followed);
-      const builds = inAdvance ? await session.use((database) => firstIndexes(database, table, removes)) : [];
-      await Promise.all(builds.map((build) => pool.use((lane) => lane.session.use(build), true)));
+      await building;
       await session.use((database) => addKey(database, table));
       await this.#finish([followed], false);
     };
