@@ -1,5 +1,6 @@
 import type { FieldType } from "../../shared/fields.ts";
 import { NumberColumn } from "./number-column.ts";
+import type { Slices } from "./slices.ts";
 import { allocateSlices, joinSlices } from "./slices.ts";
 import { TextColumn } from "./text-column.ts";
 import type { Value } from "./value.ts";
@@ -68,13 +69,17 @@ export function joinColumns(parts: readonly Column[]): Column {
   }
   const joined = new NumberColumn(first.type, new Float64Array(parts.reduce((rows, part) => rows + part.length, 0)));
   let offset = 0;
-  for (const { values, wide, decimals } of parts.map(asNumbers)) {
+  for (const { values, decimals } of parts.map(asNumbers)) {
     joined.values.set(values, offset);
-    for (const [row, value] of wide ?? []) joined.set(offset + row, value);
     if (decimals) (joined.decimals ??= new Int8Array(joined.length)).set(decimals, offset);
     offset += values.length;
   }
-  if (parts.some((part) => asNumbers(part).written))
-    joined.written = joinSlices(parts.map((part) => asNumbers(part).written ?? noSlices(Buffer.alloc(0), part.length)));
+  const joinedTexts = (textsOf: (part: NumberColumn) => Slices | undefined) =>
+    parts.map(asNumbers).some(textsOf)
+      ? joinSlices(parts.map((part) => textsOf(asNumbers(part)) ?? noSlices(Buffer.alloc(0), part.length)))
+      : undefined;
+  const wide = joinedTexts(({ wide: own }) => (own?.size ? own.slices : undefined));
+  if (wide) joined.keepWide(wide);
+  joined.written = joinedTexts(({ written }) => written);
   return joined;
 }

@@ -98,6 +98,8 @@ function failureOf({ failure }: ValueError, value: Value, from: Field, to: Field
   return { ...failure, field: to.name, value: shown };
 }
 
+const isInfinite = (value: number) => Math.abs(value) === Infinity;
+
 function binaryToText(to: Field): Converter {
   return (column, reject) => {
     const rows = Int32Array.from({ length: column.length }, (_, row) => {
@@ -137,7 +139,8 @@ export function converter(from: Field, to: Field, conventions: SpellingConventio
   const keepsNarrow = from.type === "date" ? type === "datetime" : type === "float" && isNumeric(from.type);
   return (column, reject) => {
     const { values, wide } = asNumbers(column);
-    if (keepsNarrow && !wide) return new NumberColumn(type, values);
+    if (keepsNarrow && (!wide || (from.type === "decimal" && !values.some(isInfinite))))
+      return new NumberColumn(type, values);
     const converted = new NumberColumn(type, new Float64Array(values.length).fill(NaN));
     for (let row = 0; row < values.length; row++) {
       const value = column.get(row);

@@ -26,9 +26,10 @@ export function keepingDigits(from: Field, to: Field, rules: SpellingConventions
     detail: "keep it a decimal, round it first, or set the convention extraDigits to drop",
   };
   return (column, reject) => {
-    for (const [row, wide] of asNumbers(column).wide ?? []) {
-      if (isNonFinite(wide)) continue;
-      const value = decimalToText(wide);
+    const { values, wide } = asNumbers(column);
+    for (const row of wide?.rows() ?? []) {
+      if (wide!.isShortest(row, values[row]) || isNonFinite(wide!.get(row))) continue;
+      const value = String(wide!.get(row));
       if (!survives(value)) reject(row, { ...failure, value });
     }
     return convert(column, reject);

@@ -98,7 +98,8 @@ function writeFloats(values: Float64Array, nullByte: number, bytes: Buffer, view
 
 /** Any kind of number: the bits of the nearest float, then what tells it from others with those bits. */
 export function fractionWriter({ values, wide }: NumberColumn, nullByte: number): KeyWriter {
-  const ties = Array.from(wide ?? [], ([row, value]) => ({ row, tie: tieBreak(value, values[row]) }));
+  const unusual = wide?.rows().filter((row) => !wide.isShortest(row, values[row])) ?? [];
+  const ties = Array.from(unusual, (row) => ({ row, tie: tieBreak(wide!.get(row)!, values[row]) }));
   return {
     measure(sizes) {
       addToAll(sizes, NUMBER_BYTES);

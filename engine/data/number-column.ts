@@ -5,6 +5,7 @@ import { isNonFinite } from "./non-finite.ts";
 import type { Value, Wide } from "./value.ts";
 import type { Slices } from "./slices.ts";
 import { TextColumn } from "./text-column.ts";
+import { WideValues } from "./wide-values.ts";
 import type { SourceCells } from "./written-text.ts";
 import { unusualCells } from "./written-text.ts";
 
@@ -18,7 +19,7 @@ export class NumberColumn {
   readonly type: NumberType;
   readonly values: Float64Array;
   /** By row, the exact value where `values` is not. Most columns have none. */
-  wide: Map<number, Wide> | undefined;
+  wide: WideValues | undefined;
   /** By row, how decimals were written where they were read: see `written-decimals.ts`. Most columns have none. */
   decimals: Int8Array | undefined;
   /** Of a column that was just read from text, if all its values were spelt in the everyday way. */
@@ -27,7 +28,7 @@ export class NumberColumn {
   #source: SourceCells | undefined;
   #written: Slices | undefined;
 
-  constructor(type: NumberType, values: Float64Array, wide?: Map<number, Wide>, decimals?: Int8Array) {
+  constructor(type: NumberType, values: Float64Array, wide?: WideValues, decimals?: Int8Array) {
     this.type = type;
     this.values = values;
     this.wide = wide;
@@ -69,13 +70,24 @@ export class NumberColumn {
   set(row: number, value: Value): void {
     this.wide?.delete(row);
     this.asRead = undefined;
-    if (this.#written) this.#written.starts[row] = this.#written.ends[row] = -1;
+    const { written } = this;
+    if (written) written.starts[row] = written.ends[row] = -1;
     if (typeof value === "number") {
       this.values[row] = value;
       return;
     }
     this.values[row] = value === null ? NaN : value === "NaN" ? Infinity : Number(value);
-    if (typeof value === "bigint" || typeof value === "string") (this.wide ??= new Map()).set(row, value);
+    if (typeof value === "bigint" || typeof value === "string") this.widened().set(row, value);
+  }
+
+  /** Its wide values, for the code that is filling the column. */
+  widened(): WideValues {
+    return (this.wide ??= WideValues.none(this.type !== "decimal", this.length));
+  }
+
+  /** Takes all its wide values from the bytes of their `String`. */
+  keepWide(texts: Slices): void {
+    this.wide = new WideValues(this.type !== "decimal", texts);
   }
 
   /** Sets a wide value from its `String`. */
@@ -85,9 +97,7 @@ export class NumberColumn {
 
   /** The rows whose values are `NonFinite`. */
   nonFinite(): [row: number, value: NonFinite][] {
-    const found: [number, NonFinite][] = [];
-    for (const [row, value] of this.wide ?? []) if (isNonFinite(value)) found.push([row, value]);
-    return found;
+    return Array.from(this.wide?.nonFiniteRows() ?? [], (row) => [row, this.wide!.get(row) as NonFinite]);
   }
 
   /** The given rows, in that order. Row -1 gives null. */
@@ -99,16 +109,13 @@ export class NumberColumn {
       values[index] = row < 0 ? NaN : from[row];
     }
     const { decimals } = this;
-    const taken = new NumberColumn(this.type, values, undefined, decimals && new Int8Array(rows.length));
+    const taken = new NumberColumn(this.type, values, this.wide?.take(rows), decimals && new Int8Array(rows.length));
     for (let index = 0; decimals !== undefined && index < rows.length; index++) {
       if (rows[index] >= 0) taken.decimals![index] = decimals[rows[index]];
     }
-    for (let index = 0; this.wide !== undefined && index < rows.length; index++) {
-      const wide = this.wide.get(rows[index]);
-      if (wide !== undefined) taken.set(index, wide);
-    }
-    const { written } = this;
-    if (written) taken.written = TextColumn.fromSlices(written).take(rows).slices;
+    const picked = (cells: Slices) => TextColumn.fromSlices(cells).take(rows).slices;
+    if (this.#source) taken.#source = { ...this.#source, cells: picked(this.#source.cells) };
+    else if (this.#written) taken.#written = picked(this.#written);
     return taken;
   }
 }

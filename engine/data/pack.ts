@@ -7,11 +7,10 @@ import type { Slices } from "./slices.ts";
 import { copySlices, usedBytes } from "./slices.ts";
 import type { TextType } from "./text-column.ts";
 import { TextColumn } from "./text-column.ts";
-import type { Wide } from "./value.ts";
 import { asNumbers, asText } from "./column.ts";
 
 type PackedColumn =
-  | { type: NumberType; wide?: Map<number, Wide>; decimals?: Int8Array; writtenAt?: number }
+  | { type: NumberType; decimals?: Int8Array; wideAt?: number; writtenAt?: number }
   | { type: TextType; at: number; size: number };
 
 /**
@@ -61,16 +60,17 @@ export const packTightly = (batch: Batch) => pack(batch, DENSE.held);
 
 function pack(batch: Batch, dense: number): Buffer<ArrayBuffer> {
   const { columns, width, length: rows } = batch;
-  // The text that numbers were read from goes along as further columns.
-  const writtenAt = batch.columns.map((column) =>
-    isText(column) || !column.written ? undefined : columns.push(TextColumn.fromSlices(column.written)) - 1,
+  // Wide values, and the text that numbers were read from, go along as further columns.
+  const along = (texts: Slices | undefined) => texts && columns.push(TextColumn.fromSlices(texts)) - 1;
+  const further = batch.columns.map((column) =>
+    isText(column) ? undefined : { wideAt: along(column.wide?.slices), writtenAt: along(column.written) },
   );
   const offsetOf = (index: number) => PREFIX + (index + 1) * rows * 8;
   const { whole, places, end } = placeText(columns.filter(isText), offsetOf(columns.length), dense);
   const described = columns.map((column, index): PackedColumn =>
     isText(column)
       ? { type: column.type, ...places.get(column)! }
-      : { type: column.type, wide: column.wide, decimals: column.decimals, writtenAt: writtenAt[index] },
+      : { type: column.type, decimals: column.decimals, ...further[index] },
   );
   const description = serialize({ described, width });
 
@@ -102,14 +102,16 @@ export function unpackBatch(bytes: Uint8Array): Batch {
   const columns = described.map((column, index) => {
     const offset = PREFIX + (index + 1) * rows * 8;
     if (!("at" in column))
-      return new NumberColumn(column.type, numbersAt(packed, offset, rows), column.wide, column.decimals);
+      return new NumberColumn(column.type, numbersAt(packed, offset, rows), undefined, column.decimals);
     const place = `${column.at}+${column.size}`;
     if (!buffers.has(place)) buffers.set(place, packed.subarray(column.at, column.at + column.size));
     return TextColumn.fromSlices(slicesAt(packed, offset, rows, buffers.get(place)!), column.type);
   });
   described.forEach((column, index) => {
-    if ("writtenAt" in column && column.writtenAt !== undefined)
-      asNumbers(columns[index]).written = asText(columns[column.writtenAt]).slices;
+    if ("at" in column) return;
+    const { wideAt, writtenAt } = column;
+    if (wideAt !== undefined) asNumbers(columns[index]).keepWide(asText(columns[wideAt]).slices);
+    if (writtenAt !== undefined) asNumbers(columns[index]).written = asText(columns[writtenAt]).slices;
   });
   return Batch.of(columns.slice(0, width), numbersAt(packed, PREFIX, rows));
 }

@@ -1,6 +1,7 @@
 import type { FieldType } from "../../shared/fields.ts";
 import { Batch } from "./batch.ts";
 import type { Column } from "./column.ts";
+import { asNumbers } from "./column.ts";
 import { sizesToStarts } from "./keys.ts";
 import type { NumberType } from "./number-column.ts";
 import { NumberColumn } from "./number-column.ts";
@@ -14,9 +15,7 @@ import { noSlices } from "./written-text.ts";
  *
  *   size (4) | key length (4) | key, with zeros up to a multiple of 4 | origin and numbers (8 each)
  *   | text lengths (4 each, -1 for null) | text
- *   | for each number that keeps its written text: 255 (1), its column (2), the text's length (4) and the text
- *   | wide values, if any, as `column:value` and a space each, filled up to 8 bytes
- *   | notes of written decimals, if any, as `column/note`, with spaces up to 8 bytes each
+ *   | for each extra of a number: its kind (1), its column (2), its length (4) and its bytes
  *   | zeros up to a multiple of 8
  */
 export const KEY_AT = 8;
@@ -62,49 +61,53 @@ export function compareRecords(one: DataView, at: number, other: DataView, other
   return 0;
 }
 
-function wideTails(columns: readonly Column[]): Map<number, string> {
-  const tails = new Map<number, string>();
-  for (const [index, column] of columns.entries()) {
-    if (!(column instanceof NumberColumn)) continue;
-    for (const [row, value] of column.wide ?? []) {
-      tails.set(row, `${tails.get(row) ?? ""}${index}:${value} `.padEnd(8));
-    }
-    column.decimals?.forEach((note, row) => {
-      if (note !== 0) tails.set(row, (tails.get(row) ?? "") + `${index}/${note} `.padEnd(8));
-    });
-  }
-  return tails;
+/** Each note of written decimals, as a byte. */
+function notesAsSlices(notes: Int8Array): Slices {
+  const slices = noSlices(Buffer.from(notes.buffer, notes.byteOffset, notes.length), notes.length);
+  for (let row = 0; row < notes.length; row++) if (notes[row] !== 0) slices.ends[row] = (slices.starts[row] = row) + 1;
+  return slices;
 }
 
-const WRITTEN_MARK = 255;
-const WRITTEN_HEAD = 7;
-
-function addWrittenLengths(sizes: Int32Array, { starts, ends }: Slices): void {
-  for (let row = 0; row < sizes.length; row++)
-    if (starts[row] >= 0) sizes[row] += WRITTEN_HEAD + ends[row] - starts[row];
+function notesFromSlices({ bytes, starts }: Slices): Int8Array {
+  const notes = new Int8Array(starts.length);
+  for (let row = 0; row < notes.length; row++) if (starts[row] >= 0) notes[row] = bytes[starts[row]];
+  return notes;
 }
 
-function writeWritten({ bytes, starts, ends }: Slices, column: number, view: DataView, next: Int32Array): void {
+/** What a number may have beside its float. An extra's kind is its place here, from 1. */
+const extras: { of(column: NumberColumn): Slices | undefined; keep(column: NumberColumn, kept: Slices): void }[] = [
+  { of: ({ written }) => written, keep: (column, kept) => (column.written = kept) },
+  { of: ({ wide }) => wide?.slices, keep: (column, kept) => column.keepWide(kept) },
+  {
+    of: ({ decimals }) => decimals && notesAsSlices(decimals),
+    keep: (column, kept) => (column.decimals = notesFromSlices(kept)),
+  },
+];
+
+const EXTRA_HEAD = 7;
+
+const extrasOf = (column: Column, index: number) =>
+  extras.flatMap((extra, at) => {
+    const slices = column instanceof NumberColumn && extra.of(column);
+    return slices ? { slices, kind: at + 1, column: index } : [];
+  });
+
+function addExtraLengths(sizes: Int32Array, { starts, ends }: Slices): void {
+  for (let row = 0; row < sizes.length; row++) if (starts[row] >= 0) sizes[row] += EXTRA_HEAD + ends[row] - starts[row];
+}
+
+function writeExtra({ bytes, starts, ends }: Slices, kind: number, column: number, view: DataView, next: Int32Array) {
   const source = viewOf(bytes);
   for (let row = 0; row < starts.length; row++) {
     if (starts[row] < 0) continue;
     const at = next[row];
     const length = ends[row] - starts[row];
-    view.setUint8(at, WRITTEN_MARK);
+    view.setUint8(at, kind);
     view.setUint16(at + 1, column, true);
     view.setInt32(at + 3, length, true);
-    copyRange(source, starts[row], length, view, at + WRITTEN_HEAD);
-    next[row] += WRITTEN_HEAD + length;
+    copyRange(source, starts[row], length, view, at + EXTRA_HEAD);
+    next[row] += EXTRA_HEAD + length;
   }
-}
-
-/** Gives the position after the text. */
-function readWritten(written: Map<number, Slices>, rows: number, row: number, bytes: Buffer, at: number): number {
-  const column = bytes.readUInt16LE(at + 1);
-  if (!written.has(column)) written.set(column, noSlices(bytes, rows));
-  const { starts, ends } = written.get(column)!;
-  starts[row] = at + WRITTEN_HEAD;
-  return (ends[row] = starts[row] + bytes.readInt32LE(at + 3));
 }
 
 function writeNumbers(values: Float64Array, view: DataView, bodies: Int32Array, offset: number): void {
@@ -181,14 +184,12 @@ export function toRecords(batch: Batch, keys: Slices = allocateSlices(batch.leng
     ...columns.filter((each) => each instanceof NumberColumn).map(({ values }) => values),
   ];
   const texts = columns.filter((each) => each instanceof TextColumn).map(({ slices }) => slices);
-  const written = columns.map((column) => (column instanceof NumberColumn ? column.written : undefined));
-  const tails = wideTails(columns);
+  const given = columns.flatMap(extrasOf);
   const fixed = numbers.length * 8 + texts.length * 4;
 
   const sizes = keyAndFixedSizes(keys, fixed);
   for (const text of texts) addLengths(sizes, text);
-  for (const text of written) if (text) addWrittenLengths(sizes, text);
-  for (const [row, tail] of tails) sizes[row] += tail.length;
+  for (const { slices } of given) addExtraLengths(sizes, slices);
   padSizes(sizes);
   const { starts, total } = placeRecords(sizes, order);
   const bytes = Buffer.allocUnsafeSlow(total);
@@ -200,8 +201,7 @@ export function toRecords(batch: Batch, keys: Slices = allocateSlices(batch.leng
   const next = movedBy(bodies, fixed);
   numbers.forEach((values, index) => writeNumbers(values, view, bodies, index * 8));
   texts.forEach((text, index) => writeTexts(text, view, bodies, numbers.length * 8 + index * 4, next));
-  written.forEach((text, column) => text && writeWritten(text, column, view, next));
-  for (const [row, tail] of tails) bytes.write(tail, next[row], "latin1");
+  for (const { slices, kind, column } of given) writeExtra(slices, kind, column, view, next);
   return records;
 }
 
@@ -227,15 +227,19 @@ function readHeads({ starts, ends }: Slices, view: DataView, bodies: Int32Array)
   }
 }
 
-/** Reads what follows each record's text. */
-function readTails(columns: Column[], { bytes, starts }: Slices, next: Int32Array, written: Map<number, Slices>): void {
+/** Reads what follows each record's text, into a list with a place for each kind of extra of each column. */
+function readExtras({ bytes, starts }: Slices, view: DataView, next: Int32Array): (Slices | undefined)[] {
   const rows = starts.length;
+  const found: (Slices | undefined)[] = [];
   for (let row = 0; row < rows; row++) {
     const end = row + 1 < rows ? starts[row + 1] - KEY_AT : bytes.length;
-    while (next[row] < end && bytes[next[row]] === WRITTEN_MARK)
-      next[row] = readWritten(written, rows, row, bytes, next[row]);
-    if (end - next[row] >= 8) restoreWide(columns, row, bytes.toString("latin1", next[row], end));
+    for (let at = next[row]; at < end && bytes[at] !== 0;) {
+      const slices = (found[view.getUint16(at + 1, true) * extras.length + bytes[at] - 1] ??= noSlices(bytes, rows));
+      slices.starts[row] = at + EXTRA_HEAD;
+      at = slices.ends[row] = at + EXTRA_HEAD + view.getInt32(at + 3, true);
+    }
   }
+  return found;
 }
 
 /** Reads records that lie back to back. The text of the batch is a view of `bytes`. */
@@ -257,16 +261,8 @@ export function fromRecords(bytes: Buffer, rows: number, types: readonly FieldTy
     readTexts(slices, view, bodies, lengthsAt + texts++ * 4, next);
     return TextColumn.fromSlices(slices, type);
   });
-  const written = new Map<number, Slices>();
-  readTails(columns, keys, next, written);
-  for (const [index, texts] of written) (columns[index] as NumberColumn).written = texts;
+  readExtras(keys, view, next).forEach((kept, place) =>
+    extras[place % extras.length].keep(asNumbers(columns[Math.floor(place / extras.length)]), kept!),
+  );
   return { batch: Batch.of(columns, readNumbers(view, bodies, 0)), keys };
-}
-
-function restoreWide(columns: Column[], row: number, tail: string): void {
-  for (const [, index, mark, value] of tail.matchAll(/(\d+)([:/])(\S+) /g)) {
-    const column = columns[Number(index)] as NumberColumn;
-    if (mark === "/") (column.decimals ??= new Int8Array(column.length))[row] = Number(value);
-    else column.setWide(row, value);
-  }
 }

@@ -28,6 +28,12 @@ const isPlainNumber: IsPlain = (bytes, start, end) => {
   return point > first && bytes[end - 1] > ZERO;
 };
 
+function isWord(bytes: Buffer, start: number, end: number, word: string): boolean {
+  if (end - start !== word.length) return false;
+  for (let at = start; at < end; at++) if (bytes[at] !== word.charCodeAt(at - start)) return false;
+  return true;
+}
+
 const startsWithDay = (bytes: Buffer, at: number) =>
   bytes[at + 4] === MINUS && bytes[at + 7] === MINUS && bytes[at + 2] !== MINUS;
 const startsWithTime = (bytes: Buffer, at: number) =>
@@ -36,7 +42,7 @@ const startsWithTime = (bytes: Buffer, at: number) =>
 const plainSpellings: Partial<Record<FieldType, IsPlain>> = {
   integer: isPlainNumber,
   decimal: isPlainNumber,
-  boolean: (bytes, start, end) => /^(true|false)$/.test(bytes.toString("latin1", start, end)),
+  boolean: (bytes, start, end) => isWord(bytes, start, end, "true") || isWord(bytes, start, end, "false"),
   date: (bytes, start, end) => end - start === 10 && startsWithDay(bytes, start),
   datetime: (bytes, start, end) => end - start === 19 && startsWithTime(bytes, start),
   instant: (bytes, start, end) => end - start === 20 && startsWithTime(bytes, start) && bytes[end - 1] === UPPER_Z,

@@ -38,8 +38,9 @@ export function orderOf(one: Column, other: Column): Float64Array {
   const order = new Float64Array(values.length);
   for (let row = 0; row < order.length; row++)
     order[row] = one.values[row] === values[row] ? 0 : one.values[row] - values[row];
-  for (const row of [...(one.wide?.keys() ?? []), ...(wide?.keys() ?? [])]) {
-    if (order[row] === 0) order[row] = compareExact(one.get(row) as number, other.get(row) as number);
+  for (let row = 0; (one.wide ?? wide) && row < order.length; row++) {
+    if (order[row] === 0 && (one.wide?.has(row) || wide?.has(row)))
+      order[row] = compareExact(one.get(row) as number, other.get(row) as number);
   }
   return order;
 }

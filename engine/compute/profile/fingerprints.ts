@@ -2,7 +2,7 @@ import type { Column } from "../../data/column.ts";
 import { grown } from "../../data/grow.ts";
 import type { NumberColumn } from "../../data/number-column.ts";
 import type { Slices } from "../../data/slices.ts";
-import { stringsToSlices, viewOf } from "../../data/slices.ts";
+import { viewOf } from "../../data/slices.ts";
 import { TextColumn } from "../../data/text-column.ts";
 
 /** The high word of a NaN, which no other number has. */
@@ -51,9 +51,9 @@ function printNumbers({ values, wide }: NumberColumn, prints: Int32Array): void 
     prints[2 * row + 1] = isNull ? 0 : low;
   }
   if (!wide) return;
-  const ofWide = new Int32Array(2 * wide.size);
-  printTexts(stringsToSlices(Array.from(wide.values(), String)), ofWide);
-  Array.from(wide.keys()).forEach((row, at) => prints.set(ofWide.subarray(2 * at, 2 * at + 2), 2 * row));
+  const ofWide = new Int32Array(prints.length);
+  printTexts(wide.slices, ofWide);
+  for (const row of wide.rows()) prints.set(ofWide.subarray(2 * row, 2 * row + 2), 2 * row);
 }
 
 /**

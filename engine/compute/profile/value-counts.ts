@@ -18,7 +18,7 @@ const LEAST_VALUES = 8;
 
 function bytesOf(column: Column): number {
   if (column instanceof TextColumn) return usedBytes(column.slices);
-  return Array.from(column.wide?.values() ?? [], String).reduce((sum, text) => sum + text.length, 0);
+  return column.wide ? usedBytes(column.wide) : 0;
 }
 
 /**

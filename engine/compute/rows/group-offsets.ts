@@ -60,13 +60,10 @@ function offsetsInMemory({ types, offsets, order }: OffsetShape) {
   };
 }
 
-/** What a `Map` takes for a wide value, and the value itself. */
-const BYTES_OF_A_WIDE_VALUE = 100;
-
 function bytesOf(column: Column): number {
   const sliceBytes = (slices?: Slices) => (slices ? slices.bytes.length + column.length * 8 : 0);
   if (column instanceof TextColumn) return sliceBytes(column.slices);
-  return column.length * 9 + sliceBytes(column.written) + (column.wide?.size ?? 0) * BYTES_OF_A_WIDE_VALUE;
+  return column.length * 9 + sliceBytes(column.written) + sliceBytes(column.wide);
 }
 
 /** Gives each row the columns of its result from `first` on. Both come in the same order, but in other batches. */

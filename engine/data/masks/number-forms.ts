@@ -10,12 +10,18 @@ export const MOST_BARE_BYTES = 15;
 const MOST_SCALE = MOST_BARE_BYTES - 2;
 
 export const formOf = (scale: number, endsInZero: boolean) => 1 << (2 * scale + (endsInZero ? 1 : 0));
-/** It is -1 for no form, and more than any scale for the two below. */
+/** It is -1 for no form, and more than any scale for the three below. */
 export const scaleOfForm = (form: number) => (31 - Math.clz32(form)) >> 1;
 /** As in `0.5`. */
 export const ZERO_BEFORE_POINT = 1 << 28;
 /** As in `007`, `.5` and `-0`. */
 export const ODD_FORM = 1 << 29;
+/** It has more decimals than any other form, up to `MOST_LONG_SCALE`, and the last is no zero. */
+const LONG_FORM = 1 << 30;
+export const MOST_LONG_SCALE = 22;
+
+export const formOfLong = (scale: number, endsInZero: boolean) =>
+  scale <= MOST_SCALE ? formOf(scale, scale > 0 && endsInZero) : endsInZero ? ODD_FORM : LONG_FORM;
 
 /** Whether each cell has the decimals that its note, or else the mask, asks for. */
 function fitsNotes({ bytes, starts, ends }: AsRead["cells"], notes: Int8Array, point: number, fewest: number): boolean {
@@ -39,6 +45,7 @@ export function formsKeeper(mask: NumberMask, heedsNotes: boolean): ((read: AsRe
   let kept =
     (fewestWhole === 1 ? ZERO_BEFORE_POINT : 0) | (fewestDecimals <= MOST_SCALE ? formOf(fewestDecimals, true) : 0);
   for (let scale = fewestDecimals; scale <= Math.min(mostDecimals, MOST_SCALE); scale++) kept |= formOf(scale, false);
+  if (fewestDecimals <= MOST_SCALE && mostDecimals >= MOST_LONG_SCALE) kept |= LONG_FORM;
   return ({ cells, numbers }) => {
     if (!numbers) return false;
     const { pattern, forms } = numbers.spelt;

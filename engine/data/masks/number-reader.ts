@@ -5,15 +5,25 @@ import {
   fitsInteger,
   MOST_DECIMAL_DIGITS,
   narrow,
+  NARROW_DIGITS,
   placePoint,
   powersOfTen,
   roundDecimal,
 } from "../exact.ts";
 import type { Exact } from "../exact.ts";
+import { nearestFloat } from "../float-spelling.ts";
 import type { NumberColumn } from "../number-column.ts";
 import type { Slices } from "../slices.ts";
 import { viewOf } from "../slices.ts";
-import { formOf, MOST_BARE_BYTES, ODD_FORM, scaleOfForm, ZERO_BEFORE_POINT } from "./number-forms.ts";
+import {
+  formOf,
+  formOfLong,
+  MOST_LONG_SCALE,
+  MOST_BARE_BYTES,
+  ODD_FORM,
+  scaleOfForm,
+  ZERO_BEFORE_POINT,
+} from "./number-forms.ts";
 import type { NumberMask } from "./number-mask.ts";
 import { maskForReading } from "./number-mask.ts";
 import type { ByteReader, Fault } from "./reading.ts";
@@ -126,10 +136,50 @@ function digitsReader(field: Field, mask: NumberMask, rules: ConversionRules) {
   };
 }
 
-/** Most numbers are digits with at most a minus and a point. Gives the form of such a number, or 0 for any other. */
-function readBare(bytes: Buffer, start: number, end: number, point: number, values: Float64Array, row: number): number {
+/** An integer below this is surely within 64 bits. */
+const SURE_INTEGER = 9.2e18;
+
+/** As `readBare`, for one of up to 30 digits, as long ids and floats that were spelt in full are. */
+function readLong(bytes: Buffer, start: number, end: number, point: number, column: NumberColumn, row: number): number {
   const first = bytes[start] === 45 ? start + 1 : start;
-  if (first >= end || end - first > MOST_BARE_BYTES) return 0;
+  let high = 0;
+  let low = 0;
+  let lowDigits = 0;
+  let pointAt = end;
+  for (let at = first; at < end; at++) {
+    const digit = bytes[at] - 48;
+    if (digit >>> 0 > 9) {
+      if (digit + 48 !== point || pointAt < end || at === first || at + 1 === end) return 0;
+      pointAt = at;
+    } else if (high < 1e14) high = high * 10 + digit;
+    else if (++lowDigits > 15) return 0;
+    else low = low * 10 + digit;
+  }
+  const scale = Math.max(0, end - pointAt - 1);
+  const isFraction = bytes[first] === 48;
+  if (scale > MOST_LONG_SCALE || high === 0 || (isFraction && pointAt > first + 1)) return 0;
+  const size = nearestFloat(high, low, lowDigits, scale);
+  const { type } = column;
+  if (Number.isNaN(size) || (type === "integer" && size > SURE_INTEGER)) return 0;
+  column.values[row] = first > start ? -size : size;
+  if (type === "float") return ODD_FORM;
+
+  let last = end;
+  while (last > pointAt && (bytes[last - 1] === 48 || last === pointAt + 1)) last--;
+  const digits = last - first - (last > pointAt ? 1 : 0) - (isFraction ? 1 : 0);
+  if (type === "integer" ? size > Number.MAX_SAFE_INTEGER : digits > NARROW_DIGITS) {
+    const wide = column.widened();
+    wide.setBytes(row, bytes, start, last);
+    if (last > pointAt) wide.bytes[wide.starts[row] + pointAt - start] = 46;
+  }
+  return formOfLong(scale, bytes[end - 1] === 48) | (isFraction ? ZERO_BEFORE_POINT : 0);
+}
+
+/** Most numbers are digits with at most a minus and a point. Gives the form of such a number, or 0 for any other. */
+function readBare(bytes: Buffer, start: number, end: number, point: number, column: NumberColumn, row: number): number {
+  const first = bytes[start] === 45 ? start + 1 : start;
+  if (first >= end) return 0;
+  if (end - first > MOST_BARE_BYTES) return readLong(bytes, start, end, point, column, row);
   let units = 0;
   let scale = 0;
   let digit = 0;
@@ -140,7 +190,7 @@ function readBare(bytes: Buffer, start: number, end: number, point: number, valu
     else return 0;
   }
   const size = scale === 0 ? units : units / powersOfTen[scale];
-  values[row] = first > start ? 0 - size : size;
+  column.values[row] = first > start ? 0 - size : size;
   const form = scale === 0 ? formOf(0, false) : formOf(scale, digit === 0);
   const lead = bytes[first];
   if (lead !== 48 && lead !== point) return form;
@@ -200,17 +250,17 @@ function readAlike(
 }
 
 /** Gives the forms that it met, or -1 if it left any values. Most numbers of a column are like the one before. */
-function readAllBare(cells: Slices, point: number, values: Float64Array): number {
+function readAllBare(cells: Slices, point: number, column: NumberColumn): number {
   const { bytes, starts, ends } = cells;
   const view = viewOf(bytes);
   const met = { forms: 0 };
   for (let row = 0, last = 0; row < starts.length; row++) {
     if (starts[row] >= ends[row]) continue;
-    const form = readBare(bytes, starts[row], ends[row], point, values, row);
+    const form = readBare(bytes, starts[row], ends[row], point, column, row);
     met.forms |= form || -1;
     const scale = scaleOfForm(form);
     if (scale === last && scale >= 0 && scale <= 4)
-      row = readAlike(cells, view, row + 1, point, scale, values, met) - 1;
+      row = readAlike(cells, view, row + 1, point, scale, column.values, met) - 1;
     last = scale;
   }
   return met.forms;
@@ -224,12 +274,12 @@ export function numberReader(field: Field, rules: ConversionRules): ByteReader {
   const plus = onlyByMask ? -1 : 43;
   const point = field.type === "integer" || Buffer.byteLength(mask.point) > 1 ? -1 : mask.point.charCodeAt(0);
   const readPlain: ByteReader = (bytes, start, end, column, row) => {
-    if (readBare(bytes, start, end, point, column.values, row) !== 0) return undefined;
+    if (readBare(bytes, start, end, point, column, row) !== 0) return undefined;
     const first = bytes[start];
     return readDigits(bytes, first === 45 || first === plus ? start + 1 : start, end, first === 45, column, row);
   };
   readPlain.everyday = (cells, column) => {
-    const forms = readAllBare(cells, point, column.values);
+    const forms = readAllBare(cells, point, column);
     column.spelt = forms < 0 ? undefined : { pattern: mask.point, forms };
     return forms < 0;
   };

@@ -1,9 +1,19 @@
 import type { ConversionRules } from "../../../shared/conversion-rules.ts";
 import type { Field, Rounding } from "../../../shared/fields.ts";
 import type { Exact } from "../exact.ts";
-import { decimalToText, multiplyDecimals, placePoint, powersOfTen, roundDecimal, scaleOf } from "../exact.ts";
+import {
+  decimalToText,
+  NARROW_DIGITS,
+  multiplyDecimals,
+  placePoint,
+  powersOfTen,
+  roundDecimal,
+  scaleOf,
+} from "../exact.ts";
+import { putShortest, SHORTEST_BYTES } from "../float-spelling.ts";
 import { isNonFinite } from "../non-finite.ts";
 import type { NumberColumn } from "../number-column.ts";
+import { copyBytes, longestOf } from "../slices.ts";
 import { decimalsByNote, fitZeros } from "../written-decimals.ts";
 import { formsKeeper } from "./number-forms.ts";
 import type { NumberMask } from "./number-mask.ts";
@@ -11,6 +21,8 @@ import { maskForWriting } from "./number-mask.ts";
 import { defaultMasksOf } from "./presets.ts";
 import type { ByteWriter } from "./reading.ts";
 import { bytesCode, digitPairs, generated, pairCode, putBytes, putDigits, putFewDigits } from "./reading.ts";
+
+const shortest = new Uint8Array(SHORTEST_BYTES);
 
 /** A float that prints as an exact half is rounded up or down by its true binary value. */
 function roundedText(value: Exact, places: number, rounding: Rounding, float: boolean): string {
@@ -92,7 +104,7 @@ function everydayWriter(
     { general, digitPairs, putFewDigits, groupDigits, separator: Buffer.from(mask.separator) },
     `(column, row, out, at) => {
       const value = column.values[row], size = Math.abs(value), scaled = size * ${unit * 10 ** mask.shift};
-      if (!(scaled < 2e9) || column.wide !== undefined) return general(column, row, out, at);
+      if (!(scaled < 2e9) || (column.wide !== undefined && column.wide.has(row))) return general(column, row, out, at);
       ${keepsDecimals(field, rules) ? "if (column.decimals !== undefined && column.decimals[row] !== 0) return general(column, row, out, at);" : ""}
       const units = (scaled + 0.5) | 0;
       if (${rounds ? "Math.abs(scaled - units) > 0.4999" : `units / ${unit} !== size`}) return general(column, row, out, at);
@@ -143,22 +155,24 @@ export function numberWriter(field: Field, rules: ConversionRules): ByteWriter {
   }
 
   /** Writes a number that is spelt plainly and has no sign. */
-  function putText(text: string, out: Buffer, at: number): number {
-    const wholeEnd = text.includes(".") ? text.indexOf(".") : text.length;
-    let last = text.length;
-    while (last > wholeEnd && (last === wholeEnd + 1 || text[last - 1] === "0")) last--;
-    if (last === 1 && text[0] === "0") return putUnits(0, 0, out, at);
-    const first = text[0] === "0" ? 1 : 0;
+  function putPlain(from: Uint8Array, start: number, stop: number, out: Buffer, at: number): number {
+    let wholeEnd = start;
+    while (wholeEnd < stop && from[wholeEnd] !== 46) wholeEnd++;
+    let last = stop;
+    while (last > wholeEnd && (last === wholeEnd + 1 || from[last - 1] === 48)) last--;
+    if (last === start + 1 && from[start] === 48) return putUnits(0, 0, out, at);
+    const first = from[start] === 48 ? start + 1 : start;
     let end = at;
     for (let count = wholeEnd - first; count < fewestWhole; count++) out[end++] = 48;
-    for (let index = first; index < wholeEnd; index++) out[end++] = text.charCodeAt(index);
+    end = copyBytes(from, first, wholeEnd, out, end);
     if (group > 0) end = groupDigits(out, at, end, group, separator);
     if (last === wholeEnd) return putDecimals(0, 0, out, end);
-    end = putBytes(point, out, end);
-    for (let index = wholeEnd + 1; index < last; index++) out[end++] = text.charCodeAt(index);
+    end = copyBytes(from, wholeEnd + 1, last, out, putBytes(point, out, end));
     for (let count = last - wholeEnd - 1; count < fewestDecimals; count++) out[end++] = 48;
     return end;
   }
+
+  const putText = (text: string, out: Buffer, at: number) => putPlain(Buffer.from(text), 0, text.length, out, at);
 
   function putAny(given: Exact, out: Buffer, at: number): number {
     if (given === "NaN") return at + out.write(notANumber, at);
@@ -178,14 +192,23 @@ export function numberWriter(field: Field, rules: ConversionRules): ByteWriter {
   const roundsToNearest = mostDecimals <= 15 && rounding.startsWith("half");
   let usualScale = field.type === "integer" ? 0 : Math.min(2, mostDecimals);
 
+  /** Whether a plain spelling of so many bytes surely needs no rounding. */
+  const fits = (bytes: number) => plain && (field.type === "integer" || bytes - 2 <= mostDecimals);
+
   function putSize(column: NumberColumn, row: number, size: number, out: Buffer, at: number): number {
-    if (plain && size < 1e15 && (column.wide === undefined || !column.wide.has(row))) {
+    const { wide } = column;
+    if (wide !== undefined && wide.has(row)) {
+      const start = wide.starts[row] + (wide.bytes[wide.starts[row]] === 45 ? 1 : 0);
+      if (size < Infinity && fits(wide.ends[row] - start)) return putPlain(wide.bytes, start, wide.ends[row], out, at);
+    } else if (plain && size < 1e15) {
       const unit = powersOfTen[usualScale];
       const units = Math.floor(size * unit + 0.5);
       if (units / unit === size && units < 1e15) return putUnits(units, usualScale, out, at);
       const scaled = roundsToNearest ? size * powersOfTen[mostDecimals] : Infinity;
       const nearest = Math.floor(scaled + 0.5);
       if (0.5 - Math.abs(scaled - nearest) > scaled * 1e-15) return putUnits(nearest, mostDecimals, out, at);
+      const length = float ? putShortest(size, shortest, 0) : -1;
+      if (length > NARROW_DIGITS + 1 && fits(length)) return putPlain(shortest, 0, length, out, at);
       const scale = scaleOf(size);
       if (scale >= 0 && scale <= mostDecimals) {
         usualScale = scale;
@@ -204,7 +227,7 @@ export function numberWriter(field: Field, rules: ConversionRules): ByteWriter {
         const size = Math.abs(values[row]);
         if (size >= 1e21 || (size < 1e-5 && size > 0)) digits = 345;
       }
-      for (const value of wide?.values() ?? []) digits = Math.max(digits, String(value).length);
+      if (wide) digits = Math.max(digits, longestOf(wide));
       const whole = Math.max(digits + shift, mask.fewestWhole);
       const exponent = exponentDigits > 0 ? exponentDigits + mask.mostWhole + 6 : 0;
       return (

@@ -53,7 +53,9 @@ function numberPicker(type: NumberType, pick: Pick): Accumulator {
       }
     },
     results(from, to) {
-      const picked = new NumberColumn(type, held, wide.size > 0 ? wide : undefined).take(rowRange(from, to));
+      const picked = new NumberColumn(type, held).take(rowRange(from, to));
+      for (let group = from; wide.size > 0 && group < to; group++)
+        if (wide.has(group)) picked.set(group - from, wide.get(group)!);
       picked.written = texts?.part(from, to);
       return picked;
     },

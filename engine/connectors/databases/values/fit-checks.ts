@@ -211,7 +211,7 @@ export function scaleCheck(destination: Destination, scale: number, round: boole
       const fitted = roundDecimal(value, scale);
       if (fitted === value) continue;
       if (!round) complain(column, row, reject);
-      else (rounded ??= new NumberColumn("decimal", values.slice(), wide && new Map(wide))).set(row, fitted);
+      else (rounded ??= new NumberColumn("decimal", values.slice(), wide?.copy())).set(row, fitted);
     }
     return rounded ?? column;
   };

@@ -123,7 +123,7 @@ function withNearestFractions(column: NumberColumn): NumberColumn {
   const zeros = decimals?.map((note, row) =>
     !wide?.has(row) && decimalsByNote(note, 0) > scaleOf(values[row]) ? note : 0,
   );
-  const fitted = new NumberColumn(type, values.slice(), wide && new Map(wide), zeros);
+  const fitted = new NumberColumn(type, values.slice(), wide?.copy(), zeros);
   for (const [row, value] of wide ?? []) {
     if (!(Math.abs(Number(value)) < 1e15)) continue;
     fitted.wide!.delete(row);

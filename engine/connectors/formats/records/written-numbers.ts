@@ -3,6 +3,7 @@ import { isNumeric } from "../../../../shared/fields.ts";
 import { asNumbers, asText } from "../../../data/column.ts";
 import type { Converter } from "../../../data/convert.ts";
 import { keepingConverter } from "../../../data/convert.ts";
+import { spellsShortest } from "../../../data/float-spelling.ts";
 import { ODD_FORM } from "../../../data/masks/number-forms.ts";
 import type { NumberColumn } from "../../../data/number-column.ts";
 import type { Slices } from "../../../data/slices.ts";
@@ -94,7 +95,8 @@ export function keepAsWritten(field: Field, text: TextColumn, column: NumberColu
   if (type !== "integer" && namesCode(name)) rejectShortened(name, text, reject);
   for (let row = 0; type === "float" && row < column.length; row++) {
     const isLong = cells.ends[row] - cells.starts[row] > FLOAT_DIGITS;
-    if (isLong && !fitsFloat(String(text.get(row)), column.values[row])) found(row, "TOO_PRECISE");
+    if (!isLong || spellsShortest(column.values[row], cells.bytes, cells.starts[row], cells.ends[row])) continue;
+    if (!fitsFloat(String(text.get(row)), column.values[row])) found(row, "TOO_PRECISE");
   }
 }
 
