@@ -1,3 +1,5 @@
+import { variablesIn } from "../../../shared/variables.ts";
+import { isPasswordName } from "../../base/credentials.ts";
 import { filePath } from "../mapping/files.ts";
 import { logLevelOf } from "../mapping/log-level.ts";
 import type { MappingContext, Mappings, StepMapping } from "../mapping/mapping.ts";
@@ -26,6 +28,7 @@ const scopeOf = (text = "") => scopes[text.toUpperCase()] ?? "root";
 function variableOf(field: XmlNode, context: MappingContext) {
   const [name, value = ""] = [field.text("variable_name"), field.text("variable_value")];
   const isSecret = value.startsWith("Encrypted ") || (/passw|pwd|secret/i.test(name ?? "") && !value.includes("${"));
+  if (value === "") context.differs(`${name} becomes empty, where Kettle leaves it undefined`);
   return { name, value: isSecret ? context.password(value) : value, scope: scopeOf(field.text("variable_type")) };
 }
 
@@ -33,6 +36,10 @@ const SET_VARIABLES: StepMapping = (node, context) => {
   const fields = node.all("fields/field").filter((field) => field.text("variable_name"));
   const variables = fields.map((field) => variableOf(field, context));
   const hasPasswords = variables.some(({ value }, at) => value !== (fields[at].text("variable_value") ?? ""));
+  for (const { name = "", value } of node.flag("replacevars") || hasPasswords ? [] : variables) {
+    if (!isPasswordName(name) && variablesIn(value).some(isPasswordName))
+      context.differs(`The password that ${name} names is not put in, where Kettle does so at each use`);
+  }
   const file = filePath(node.text("filename"), context);
   if (variables.length === 0 && !file) return { type: "success", settings: {} };
   const settings = {

@@ -61,8 +61,13 @@ function fileOfResultRows(node: XmlNode, { nodes, hops }: Drawn): string | undef
   });
 }
 
-const READS_COLUMNS = /^(TableInput|DBLookup|DBJoin|DynamicSQLRow|DBProc|DimensionLookup)$/;
+export const READS_COLUMNS = /^(TableInput|DBLookup|DBJoin|DynamicSQLRow|DBProc|DimensionLookup)$/;
 const SEES_JAVA_OBJECTS = /^(UserDefinedJavaClass|Janino|JavaFilter|Script\w*|CheckSum)$/;
+
+const WRITES_ROWS = /Output|Writer|Loader|^(InsertUpdate|Update|Delete|RowsToResult|SynchronizeAfterMerge)$/;
+
+const columnReaderBefore = (name: string, { nodes, hops }: Drawn) =>
+  [...reachable(hops, name, "upstream")].find((each) => READS_COLUMNS.test(typeOf(nodes.get(each)!)));
 
 export function chainDifferences(name: string, runsInKettle: boolean, drawn: Drawn): string[] {
   const node = drawn.nodes.get(name)!;
@@ -77,9 +82,21 @@ export function chainDifferences(name: string, runsInKettle: boolean, drawn: Dra
     const reason = `Its result rows have the lengths listed here, where Kettle keeps the lengths and masks of the flow that it runs. So "${file}" may pad or spell them otherwise`;
     return file ? [reason] : [];
   }
+  if (!runsInKettle && type === "MergeRows") {
+    const reader = columnReaderBefore(name, drawn);
+    const later = [...reachable(drawn.hops, name, "downstream")].find(
+      (each) => each !== name && needsOrder(drawn.nodes.get(each)!, false),
+    );
+    const reason = `Its rows come in the order of their keys. If "${reader}" sorts text by the database's collation, that is another order than in Kettle, which can change what "${later}" gives`;
+    return reader && later ? [reason] : [];
+  }
+  if (!runsInKettle && WRITES_ROWS.test(type) && !drawn.hops.some(({ from }) => from === name)) {
+    const reason =
+      "If its hops bring fields of different number or types, they are merged by name, where Kettle goes by position";
+    return drawn.hops.filter(({ to }) => to === name).length > 1 ? [reason] : [];
+  }
   if (!runsInKettle || !SEES_JAVA_OBJECTS.test(type)) return [];
-  const earlier = [...reachable(drawn.hops, name, "upstream")];
-  const reader = earlier.find((each) => READS_COLUMNS.test(typeOf(drawn.nodes.get(each)!)));
+  const reader = columnReaderBefore(name, drawn);
   const reason = `A Date from "${reader}" reaches it as a java.util.Date, where Kettle hands on a java.sql.Timestamp. As text, the two differ`;
   return reader ? [reason] : [];
 }

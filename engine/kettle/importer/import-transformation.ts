@@ -3,7 +3,6 @@ import { isNotImported, REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { addStepsBefore } from "./added-steps.ts";
 import { chainDifferences } from "./chain-differences.ts";
-import { checksumZeros } from "./checksum-zeros.ts";
 import type { Importing } from "./import-step.ts";
 import { importStep } from "./import-step.ts";
 import { asOneTransaction, isParked } from "./running.ts";
@@ -13,9 +12,12 @@ import type { XmlNode } from "../mapping/xml.ts";
 import { ownValue } from "../../../shared/names.ts";
 import { feedIdleOutputs } from "./idle-outputs.ts";
 import { readLazily } from "./lazy-fields.ts";
+import { giveNotANumber } from "./not-a-number.ts";
 import { roundedOperands } from "./rounded-operands.ts";
 import { scriptDifferences } from "./script-differences.ts";
+import { shownZeros } from "./shown-zeros.ts";
 import { typesBefore } from "./stated-types.ts";
+import { writtenDifferences } from "./written-differences.ts";
 
 function errorHandling(node: XmlNode): Pick<Step, "errorFields" | "errorLimit"> {
   const [rows, percent, afterRows] = ["max_errors", "max_pct_errors", "min_pct_rows"].map(
@@ -152,8 +154,9 @@ export async function importTransformation(
     if (/^(Calculator|FilterRows)$/.test(type) && !isNotImported(step.type))
       roundedOperands(node, typesBefore(flow, step)).forEach(differs);
     if (step.type !== "placeholder") chainDifferences(step.name, step.type === "kettle", chain).forEach(differs);
-    if (type === "CheckSum" && step.type !== "placeholder")
-      checksumZeros(step.name, chain, (name) => typesBefore(flow, { name })).forEach(differs);
+    if (step.type !== "placeholder") shownZeros(step.name, chain, (name) => typesBefore(flow, { name })).forEach(differs);
+    if (step.type === "text-file-output") writtenDifferences(step.name, chain).forEach(differs);
+    if (/^(Calculator|(Memory)?GroupBy)$/.test(type)) giveNotANumber(flow, step).forEach(differs);
   }
   if (root.flag("info/unique_connections")) asOneTransaction(steps, importing);
   return flow;

@@ -70,7 +70,7 @@ function namesAfterSelect({ settings }: Step, name: string): string[] | undefine
   return isDropped || listOf<string>(settings.remove).some((each) => sameName(each, name)) ? [] : [name];
 }
 
-function mentions({ settings }: Step, name: string): boolean {
+export function mentions({ settings }: Step, name: string): boolean {
   const text = JSON.stringify(settings).toLowerCase();
   const word = quoteRegex(name.toLowerCase());
   return /["'\\\]]/.test(name) || new RegExp(`(?<!\\w)${word}(?!\\w)|all_fields|\\$\\{`).test(text);

@@ -25,7 +25,8 @@ test.for<[{ type: string }, string?]>([
   [filter("count", { rightvalue: "price" }), "As count is an Integer"],
   [filter("count", { value: { type: "Number", text: "2.5" } }), "any fraction of 2.5"],
   [filter("count", { value: { type: "Number", text: "2.0" } })],
-  [filter("queried", { rightvalue: "other" })],
+  [filter("queried", { rightvalue: "other" }), "If queried is an Integer"],
+  [filter("queried", { rightvalue: "other", function: "=" })],
 ])("the report names a fraction that Kettle rounds first: %j", async ([step, wanted]) => {
   const file = ktr([
     { name: "Rows", type: "RowGenerator", limit: 1, fields: { field } },

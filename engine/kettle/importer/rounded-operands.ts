@@ -38,8 +38,9 @@ function inCondition(node: XmlNode, types: StatedTypes): string[] {
   const inner = node.all("conditions/condition");
   if (inner.length > 0) return inner.flatMap((each) => inCondition(each, types));
   const [left = "", right, constant = ""] = ["leftvalue", "rightvalue", "value/text"].map((tag) => node.text(tag));
-  // Two fields of which nothing is known are mostly text.
-  if (right) return types.has(left) || types.has(right) ? rounding(left, types.get(left), right, types.get(right)) : [];
+  // Two fields of which nothing is known are mostly text, unless they are compared by size.
+  const mayBeNumbers = types.has(left) || types.has(right) || /^[<>]=?$/.test(node.text("function") ?? "");
+  if (right) return mayBeNumbers ? rounding(left, types.get(left), right, types.get(right)) : [];
   const constantType = fieldType(node.text("value/type")) ?? "text";
   return /\.\d*[1-9]/.test(constant) ? rounding(left, types.get(left), constant, constantType) : [];
 }

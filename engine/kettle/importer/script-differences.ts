@@ -133,10 +133,32 @@ function inUseOfField(node: Node & { type: "Identifier" }, type: string, ancesto
     : undefined;
 }
 
+const takesTime = (node: Node, typeOf: FieldTypeOf) =>
+  node.type === "CallExpression" &&
+  node.callee.type === "MemberExpression" &&
+  calledName(node) === ".getTime" &&
+  typeOf(node.callee.object) !== undefined;
+
+function readsDate(made: Node & { type: "NewExpression" }, typeOf: FieldTypeOf): boolean {
+  if (calledName(made) !== "Date" || made.arguments.length !== 1) return false;
+  const [given] = made.arguments as Node[];
+  let hasText = /^(text|java text|unknown)$/.test(typeOf(given) ?? "");
+  eachNode(given, (each) => {
+    if (each.type === "Literal" && typeof each.value === "string" && each.value.includes("-")) hasText = true;
+  });
+  return hasText;
+}
+
 function reasonAt(node: Node, ancestors: Node[], typeOf: FieldTypeOf): string | undefined {
   const type = typeOf(node);
   if (node.type === "SwitchStatement" && typeOf(node.discriminant))
     return "switches on a field, which matches no case in Kettle";
+  if (node.type === "ForInStatement" || calledName(node) === ".keys")
+    return "goes through an object's keys. Numeric ones come in numeric order, where Kettle keeps the order of adding";
+  if (takesTime(node, typeOf) && !/^([<>]=?|[=!]==?)$/.test(Reflect.get(ancestors.at(-1)!, "operator") ?? ""))
+    return "calls getTime, which for a date before 1900 can differ from Kettle's by minutes or days";
+  if (node.type === "NewExpression" && readsDate(node, typeOf))
+    return "makes a Date of text. A spelling such as 2024-3-5 is read, where Kettle finds it invalid";
   if (node.type === "Identifier") return type && inUseOfField(node, type, ancestors);
   if (node.type === "BinaryExpression") return inOperation(node, typeOf);
   return node.type === "CallExpression" ? inCall(node, typeOf) : undefined;

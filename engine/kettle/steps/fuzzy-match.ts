@@ -26,6 +26,8 @@ export default {
     const isSound = /phone|soundex/.test(algorithm);
     const mode = modes[node.text("matchMode")?.toLowerCase() ?? ""];
     const give = mode ?? (isSound || node.flag("closervalue") ? "best" : "list");
+    if (give === "best") context.differs("Of equally near matches it takes the first, where Kettle takes any");
+    if (!isSound) context.differs("It counts an emoji or a rare ideograph as one character, where Kettle counts two");
     const hasValues = give !== "list";
     const settings = {
       field: node.text("mainstreamfield"),

@@ -39,6 +39,7 @@ type Grouping = "sorted" | "all rows" | "memory";
 /** What is left of the values' mask and length depends on the step. */
 function formatOf(type: string, grouping: Grouping): string | undefined {
   if (grouping === "all rows") return "mask";
+  if (grouping === "memory" && /^(SUM|AVERAGE)$/.test(type)) return "length";
   const dropping = grouping === "memory" ? /^(STD_DEV|MEDIAN|PERCENTILE)/ : /^(SUM|AVERAGE|STD_DEV|MEDIAN|PERCENTILE)/;
   return dropping.test(type) ? "none" : undefined;
 }
@@ -49,10 +50,6 @@ function aggregateOf(field: XmlNode, grouping: Grouping, context: MappingContext
   const name = field.text("aggregate");
   if (!chosen) context.unsupported(`"${name}" is made by the aggregate "${type}"`);
   if (field.text("orderfield") && type === "MOVING_AVG") context.differs(`"${name}" takes the rows as they arrive`);
-  if (/^(STD_DEV|MEDIAN|PERCENTILE)/.test(type))
-    context.differs(
-      `"${name}" is null for a group with too few values, where Kettle gives the value "not a number" or fails`,
-    );
   return {
     name,
     function: chosen,

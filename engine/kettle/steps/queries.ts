@@ -80,6 +80,8 @@ export default {
     const keys = keysOf(node, context);
     if (whole && keys.some(({ comparison }) => /^[<>]|^between/i.test(comparison)))
       context.differs("The database's collation compares its text keys, where Kettle goes by character codes");
+    if (whole && !node.text("lookup/orderby")?.trim() && keys.some(({ comparison }) => comparison !== "="))
+      context.differs("It has no order, so of several matching rows it may take another than Kettle");
     const values = node.all("lookup/value").map((value) => ({
       column: value.text("name"),
       name: value.text("rename"),

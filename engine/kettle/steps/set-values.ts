@@ -3,7 +3,7 @@ import { quoteField, quoteTemplate, quoteText } from "../../compute/expression/r
 import { atom, call, chain, infix } from "../expressions/code.ts";
 import type { Formula } from "../expressions/formulas.ts";
 import { added, assigned, formulaStep, named, replaced, trimmedAs } from "../expressions/formulas.ts";
-import type { Mappings } from "../mapping/mapping.ts";
+import type { MappingContext, Mappings } from "../mapping/mapping.ts";
 import { fieldFormat, fieldType, withHexCharacters } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 
@@ -15,9 +15,14 @@ function constant(item: XmlNode, text: string | undefined, quote = quoteText): s
 const typed = (item: XmlNode) => ({ type: fieldType(item.text("type")) ?? "text", ...fieldFormat(item) });
 
 /** A constant's symbols say how it is written in the step, and do not go with the field. */
-function constantField(name: string, item: XmlNode): Formula {
+function constantField(name: string, item: XmlNode, context: MappingContext): Formula {
   const { decimalSymbol = ".", groupingSymbol = ",", ...field } = typed(item);
   const value = constant(item, item.text("nullif"));
+  const text = item.text("nullif");
+  if (field.type === "boolean" && text !== undefined && !text.includes("${"))
+    return added(name, String(/^(y|true)$/i.test(text)), field);
+  if (context.dialect === "kettle" && item.text("type") === "Date" && text !== undefined && !field.mask)
+    context.unsupported(`The date "${name}" has no mask, so Kettle reads it by its machine's language. Give it a mask`);
   // The mask plays no part in reading an Integer or a BigNumber.
   const digits = /^'(-?\d+(?:\.\d+)?)'$/.exec(value)?.[1];
   if (digits && field.mask && (field.type === "integer" || field.type === "decimal")) return added(name, digits, field);
@@ -44,7 +49,7 @@ function inRange(field: string, rule: XmlNode) {
 }
 
 export default {
-  Constant: (node) => formulaStep(named(node).map(({ name, item }) => constantField(name, item))),
+  Constant: (node, context) => formulaStep(named(node).map(({ name, item }) => constantField(name, item, context))),
 
   GetVariable: (node) =>
     formulaStep(

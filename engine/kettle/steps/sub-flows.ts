@@ -28,6 +28,8 @@ const Mapping: StepMapping = (node, context) => {
   if (!node.child("mappings")) context.unsupported("Its fields are mapped in the way of Kettle 2");
   if ([...inputs, ...outputs].some(({ isMain, inner, outer }) => !isMain && !(inner && outer)))
     context.unsupported("A second input or output does not name the steps at both its ends");
+  const inherits = node.flag("mappings/parameters/inherit_all_vars", true);
+  if (!inherits) context.differs("The flow that it runs sees this one's variables, where in Kettle it sees only those listed");
   const portsOf = (paths: typeof inputs) =>
     Object.fromEntries(paths.flatMap(({ outer, port }) => (outer && port ? [[outer, port]] : [])));
   const settings = {
@@ -42,7 +44,7 @@ const Mapping: StepMapping = (node, context) => {
       name,
       value: item.text("input"),
     })),
-    passParameters: node.flag("mappings/parameters/inherit_all_vars", true),
+    passParameters: inherits,
     inputStep: inputs.find(({ isMain }) => isMain)?.inner,
     outputStep: outputs.find(({ isMain }) => isMain)?.inner,
     moreInputs: [...new Set(inputs.flatMap(({ port }) => port ?? []))],

@@ -1,4 +1,5 @@
 import type { Field } from "../../../shared/fields.ts";
+import { isTemporal } from "../../../shared/fields.ts";
 import { sameName } from "../../../shared/names.ts";
 import { valueConverter } from "../../data/convert.ts";
 import { toJson } from "../../data/json.ts";
@@ -25,7 +26,10 @@ function plainSpeller(node: XmlNode): (text: string) => string {
 }
 
 export default {
-  SwitchCase(node, { next }) {
+  SwitchCase(node, context) {
+    const { next } = context;
+    if (caseType(node) === "decimal") context.differs("100.50 matches the case 100.5, where Kettle tells them apart");
+    if (isTemporal(caseType(node))) context.differs("A database's date matches an equal case, where in Kettle it matches none");
     const stepAt = (item: XmlNode, tag: string) =>
       next.find((step) => sameName(step, item.text(`${tag}_step`, `${tag}_transform`)));
     const fallback = stepAt(node, "default_target");

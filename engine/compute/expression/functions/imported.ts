@@ -114,13 +114,14 @@ export default {
     compile: (terms, scope) => firstNotNull(terms, keepingEmptyText(scope)),
   },
   java_divide: {
-    takes: { a: "number", b: "number" },
-    help: "Like `divide`, but a float that is divided by zero is infinite, or null if it is zero too.",
+    takes: { a: "number", b: "number", "nan?": "boolean" },
+    help: "Like `divide`, but a float that is divided by zero is infinite. If it is zero too, the result is null, or NaN with `nan`.",
     example: ["java_divide(7, 2)", 3],
-    compile: (terms, scope) =>
-      terms[0].type === "float"
-        ? eachRow("float", unify(terms, scope), (a: number, b: number) => (a === 0 && b === 0 ? null : a / b))
-        : calculate("/", terms, scope),
+    compile([dividend, divisor, nan], scope) {
+      if (dividend.type !== "float") return calculate("/", [dividend, divisor], scope);
+      const divide = (a: number, b: number, givesNaN?: boolean) => (a !== 0 || b !== 0 ? a / b : givesNaN ? "NaN" : null);
+      return eachRow("float", [...unify([dividend, divisor], scope), ...(nan ? [nan] : [])], divide);
+    },
   },
   default_text: {
     takes: { value: "any" },

@@ -21,6 +21,7 @@ export interface AggregateOptions {
   size?: number;
   wholeAverages?: boolean;
   nullIfNone?: boolean;
+  givesNaN?: boolean;
   quotientDigits?: QuotientDigits;
   /** Then joining nothing gives empty text, which only a script can tell from null. */
   emptyTextIsNull?: boolean;
@@ -69,21 +70,34 @@ const summing = (label: string, gives: "sum" | "average", running = false): Aggr
   },
 });
 
+/** Gives NaN where the accumulator gives null. */
+function withNaN(accumulator: Accumulator, wanted?: boolean): Accumulator {
+  if (!wanted) return accumulator;
+  return {
+    ...accumulator,
+    results(from, to) {
+      const column = asNumbers(accumulator.results!(from, to));
+      for (let row = 0; row < column.length; row++) if (column.isNull(row)) column.set(row, "NaN");
+      return column;
+    },
+  };
+}
+
 const ranking = (label: string, method: keyof typeof percentilePlaces, fixed?: number): AggregateFunction => ({
   label,
   takes: "numbers",
   needsPercent: fixed === undefined,
-  plan(field, { percent = 50 }) {
+  plan(field, { percent = 50, givesNaN }) {
     const type = field.type === "decimal" ? "decimal" : "float";
     const place = (count: number) => percentilePlaces[method](fixed ?? percent, count);
-    return { result: like(field, type), start: (resources) => percentile(type, place, resources) };
+    return { result: like(field, type), start: (resources) => withNaN(percentile(type, place, resources), givesNaN) };
   },
 });
 
 const spread = (label: string, of: "population" | "sample"): AggregateFunction => ({
   label,
   takes: "numbers",
-  plan: () => ({ result: FLOAT, start: (_room, cells) => deviation(cells, of) }),
+  plan: (_field, { givesNaN }) => ({ result: FLOAT, start: (_room, cells) => deviation(cells, of, givesNaN) }),
 });
 
 const functions = {

@@ -163,7 +163,7 @@ export function summer(
 }
 
 /** Welford's method, which does not lose the small differences of large values. */
-export function deviation(cells: Cells, of: "population" | "sample"): Accumulator {
+export function deviation(cells: Cells, of: "population" | "sample", givesNaN = false): Accumulator {
   // A count, a mean and a sum of squared differences.
   const offset = cells.claim(3);
   return {
@@ -178,11 +178,15 @@ export function deviation(cells: Cells, of: "population" | "sample"): Accumulato
         all[at + 2] += difference * (values[row] - all[at + 1]);
       }
     },
-    results: (from, to) =>
-      numbersOf(from, to, (group) => {
+    results(from, to) {
+      const column = numbersOf(from, to, (group) => {
         const divisor = cells.get(group, offset) - (of === "sample" ? 1 : 0);
         return divisor > 0 ? Math.sqrt(cells.get(group, offset + 2) / divisor) : NaN;
-      }),
+      });
+      if (givesNaN && of === "sample")
+        for (let group = from; group < to; group++) if (cells.get(group, offset) === 1) column.set(group - from, "NaN");
+      return column;
+    },
     bytes: () => cells.bytes(3),
   };
 }

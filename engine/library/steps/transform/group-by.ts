@@ -43,7 +43,7 @@ const aggregate = setting.object({
   format: setting
     .choice(
       "Mask and length",
-      { values: "Like the values", none: "None", mask: "Only the values' mask, and ten digits for a count" },
+      { values: "Like the values", length: "Like the values, and a sum has their length too", none: "None", mask: "Only the values' mask, and ten digits for a count" },
       { advanced: true, importedOnly: true },
     )
     .default("values"),
@@ -64,6 +64,16 @@ const aggregate = setting.object({
       description: "A group that has nothing but nulls gets no count, as in Kettle's Group by.",
     })
     .default(false),
+  givesNaN: setting
+    .flag("NaN in place of null", {
+      advanced: true,
+      importedOnly: true,
+      when: {
+        function: ["median", "percentile", "percentile-exclusive", "percentile-nearest", "sample-deviation"],
+      },
+      description: "As in Kettle, the median of no values and the deviation of a single one are not a number.",
+    })
+    .default(false),
 });
 
 const COUNT_LENGTH = 10;
@@ -79,6 +89,8 @@ function scaleAfter({ type, scale }: Field, chosen: string): number | undefined 
 function formatted(result: Field, values: Field | undefined, given: z.output<typeof aggregate>): Field {
   const { name, type } = result;
   if (given.format === "values") return result;
+  if (given.format === "length")
+    return values?.type === type && values.length !== undefined ? { ...result, length: values.length } : result;
   const maskSuits = values && (values.type === type || (isNumeric(values.type) && isNumeric(type)));
   const scale = values?.type === type ? scaleAfter(values, given.function) : undefined;
   if (given.format === "none") return { name, type, ...(scale !== undefined && { scale }) };

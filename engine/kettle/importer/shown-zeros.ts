@@ -1,4 +1,4 @@
-// A checksum tells 100.50 from 100.5, and some steps leave a BigNumber other zeros at its end than Kettle's do.
+// Some steps tell 100.50 from 100.5, and some leave a BigNumber other zeros at its end than Kettle's do.
 import { reachable } from "../../../shared/graph.ts";
 import { fieldType } from "../mapping/values.ts";
 import type { XmlNode } from "../mapping/xml.ts";
@@ -41,25 +41,35 @@ function makingOf(node: XmlNode, field: string, typesBefore: () => StatedTypes):
         ?.text("name") ?? name;
     return { choosesZeros: changed && isBig(changed) && mayBe(source, "float"), from: [source] };
   }
-  if (!/^(Formula|Janino|Constant|RowGenerator|DataGrid|ScriptValue\w*)$/.test(type)) return undefined;
+  if (!/^(Formula|Janino|Constant|RowGenerator|DataGrid|RowsFromResult|MappingInput|ScriptValue\w*)$/.test(type)) return undefined;
   const made = item("formula", "replace_field", "field_name") ?? item("fields/field", "rename", "name");
   return made && { choosesZeros: isBig(made) };
 }
 
-/** Where a Checksum step may give another result in Kettle for that reason. */
-export function checksumZeros(name: string, drawn: Drawn, typesBefore: (step: string) => StatedTypes): string[] {
-  const checksum = drawn.nodes.get(name)!;
-  if (checksum.text("evaluationMethod")?.toUpperCase() === "PENTAHO_STRINGS") return [];
-  const earlier = [...reachable(drawn.hops, name, "upstream")];
-  return checksum.all("fields/field").flatMap((item) => {
-    const field = item.text("name");
-    if (!field) return [];
+/** The fields whose zeros a step shows. */
+function shownBy(node: XmlNode): string[] {
+  const type = typeOf(node);
+  if (type === "Janino") {
+    const texts = node.all("formula").filter((each) => fieldType(each.text("value_type")) === "text");
+    return texts.flatMap((each) => each.text("formula_string")?.replaceAll(/"[^"]*"/g, "").match(/\w+/g) ?? []);
+  }
+  const shows =
+    type === "JsonOutput" ||
+    (type === "CheckSum" && node.text("evaluationMethod")?.toUpperCase() !== "PENTAHO_STRINGS") ||
+    (/^(TextFileOutput|ConcatFields)/.test(type) && node.flag("file/fast_dump"));
+  return shows ? node.all("fields/field").flatMap((item) => item.text("name") ?? []) : [];
+}
+
+/** Where a step may give another result in Kettle for that reason. */
+export function shownZeros(name: string, drawn: Drawn, typesBefore: (step: string) => StatedTypes): string[] {
+  return [...new Set(shownBy(drawn.nodes.get(name)!))].flatMap((field) => {
+    const earlier = [...reachable(drawn.hops, name, "upstream")].filter((each) => each !== name);
     const sources = new Set([field]);
     for (const source of sources) {
       for (const step of earlier) {
         const { choosesZeros, from = [] } = makingOf(drawn.nodes.get(step)!, source, () => typesBefore(step)) ?? {};
         if (choosesZeros)
-          return `If ${field} is a BigNumber, "${step}" may leave it other zeros at the end than in Kettle, which changes the checksum`;
+          return `If ${field} is a BigNumber, "${step}" may leave it other zeros at the end than in Kettle, which changes what this step gives`;
         for (const each of from) if (each) sources.add(each);
       }
     }
