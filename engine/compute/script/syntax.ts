@@ -37,8 +37,8 @@ export const isVariableName = (name: string) =>
   /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name) && parses(`var ${name}`) !== undefined;
 
 /** Calls `visit` for each node, after those within it. */
-export function eachNode(program: acorn.Program, visit: (node: Node, ancestors: Node[]) => void): void {
-  walker().fullAncestor(program, (node, _state, path) => visit(node, path.slice(0, -1)));
+export function eachNode(root: Node, visit: (node: Node, ancestors: Node[]) => void): void {
+  walker().fullAncestor(root, (node, _state, path) => visit(node, path.slice(0, -1)));
 }
 
 function namesIn(pattern: Node | null | undefined): string[] {
