@@ -45,7 +45,11 @@ const calculator = (calc_type: string, field_a = "a") => ({
 });
 const price = { type: "RowGenerator", limit: 1, ...fields({ name: "a", type: "Number", nullif: "0" }) };
 const median = { type: "GroupBy", ...fields({ aggregate: "middle", subject: "a", type: "MEDIAN" }) };
-const script = (jsScript_script: string) => ({ type: "ScriptValueMod", compatible: "N", jsScripts: { jsScript: { jsScript_type: 0, jsScript_script } } });
+const script = (jsScript_script: string) => ({
+  type: "ScriptValueMod",
+  compatible: "N",
+  jsScripts: { jsScript: { jsScript_type: 0, jsScript_script } },
+});
 const cases = (case_value_type: string) => ({ type: "SwitchCase", fieldname: "a", case_value_type });
 const mapping = { type: "Mapping", filename: "child.ktr", mappings: { parameters: { inherit_all_vars: "N" } } };
 const below = { table: "t", key: { name: "count", field: "n", condition: "IS NOT NULL" } };
@@ -70,7 +74,20 @@ test.for<[string, Steps, RegExp?]>([
   ["a checksum of a Number constant", [rows, constant("Number"), checksum("rate")]],
   ["a checksum by masks", [query, group(), checksum("total", { evaluationMethod: "PENTAHO_STRINGS" })]],
   ["a checksum of a column", [query, checksum("price")]],
-  ["JSON of a BigNumber constant", [rows, constant("BigNumber"), { type: "JsonOutput", operation_type: "outputvalue", outputValue: "json", ...fields({ name: "rate", element: "rate" }) }], /^S2: If rate /],
+  [
+    "JSON of a BigNumber constant",
+    [
+      rows,
+      constant("BigNumber"),
+      {
+        type: "JsonOutput",
+        operation_type: "outputvalue",
+        outputValue: "json",
+        ...fields({ name: "rate", element: "rate" }),
+      },
+    ],
+    /^S2: If rate /,
+  ],
   ["a file's name in a file with no field list", [fileOf({ shortFileFieldName: "name" }), out], /^S1: .*"S0" adds/],
   ["a file's name in listed fields", [fileOf({ shortFileFieldName: "name" }), listing("name")]],
   ["trimmed text that has a length", [trimmed, out], /^S1: Empty text from "S0"/],
@@ -88,7 +105,11 @@ test.for<[string, Steps, RegExp?]>([
   ["cases that are Dates", [price, cases("Date")], /^S1: A database's date/],
   ["cases that are Integers", [price, cases("Integer")]],
   ["a mapping that inherits nothing", [rows, mapping], /^S1: .*sees this one's variables/],
-  ["a cached table with no order", [rows, { ...lookup, cache: "Y", cache_load_all: "Y", lookup: below }], /^S1: It has no order/],
+  [
+    "a cached table with no order",
+    [rows, { ...lookup, cache: "Y", cache_load_all: "Y", lookup: below }],
+    /^S1: It has no order/,
+  ],
   ["a script's keys", [rows, script("for (var key in { 2: 1 }) key")], /^S1: .*object's keys/],
   ["a script's date of text", [rows, script('new Date(count + "-3-5")')], /^S1: .*Date of text/],
   ["a script's date of a number", [rows, script("new Date(5)")]],

@@ -154,7 +154,8 @@ export async function importTransformation(
     if (/^(Calculator|FilterRows)$/.test(type) && !isNotImported(step.type))
       roundedOperands(node, typesBefore(flow, step)).forEach(differs);
     if (step.type !== "placeholder") chainDifferences(step.name, step.type === "kettle", chain).forEach(differs);
-    if (step.type !== "placeholder") shownZeros(step.name, chain, (name) => typesBefore(flow, { name })).forEach(differs);
+    if (step.type !== "placeholder")
+      shownZeros(step.name, chain, (name) => typesBefore(flow, { name })).forEach(differs);
     if (step.type === "text-file-output") writtenDifferences(step.name, chain).forEach(differs);
     if (/^(Calculator|(Memory)?GroupBy)$/.test(type)) giveNotANumber(flow, step).forEach(differs);
   }

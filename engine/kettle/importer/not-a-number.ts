@@ -34,7 +34,9 @@ export function giveNotANumber(flow: Pick<Flow, "steps" | "hops">, step: Step): 
     if (!isUsedHere && isOnlyWritten(flow, step, field)) formula.expression = expression.replace(/\)$/, ", true)");
     else reasons.push(`"${field}" is null for the Number 0 divided by 0, ${inKettle}`);
   });
-  for (const aggregate of aggregates.filter((each) => /^(median|percentile|sample-deviation)/.test(each.function ?? ""))) {
+  for (const aggregate of aggregates.filter((each) =>
+    /^(median|percentile|sample-deviation)/.test(each.function ?? ""),
+  )) {
     if (isOnlyWritten(flow, step, aggregate.name)) aggregate.givesNaN = true;
     else reasons.push(`"${aggregate.name}" is null for a group with too few values, ${inKettle} or fails`);
   }

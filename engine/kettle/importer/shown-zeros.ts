@@ -41,7 +41,8 @@ function makingOf(node: XmlNode, field: string, typesBefore: () => StatedTypes):
         ?.text("name") ?? name;
     return { choosesZeros: changed && isBig(changed) && mayBe(source, "float"), from: [source] };
   }
-  if (!/^(Formula|Janino|Constant|RowGenerator|DataGrid|RowsFromResult|MappingInput|ScriptValue\w*)$/.test(type)) return undefined;
+  if (!/^(Formula|Janino|Constant|RowGenerator|DataGrid|RowsFromResult|MappingInput|ScriptValue\w*)$/.test(type))
+    return undefined;
   const made = item("formula", "replace_field", "field_name") ?? item("fields/field", "rename", "name");
   return made && { choosesZeros: isBig(made) };
 }
@@ -51,7 +52,13 @@ function shownBy(node: XmlNode): string[] {
   const type = typeOf(node);
   if (type === "Janino") {
     const texts = node.all("formula").filter((each) => fieldType(each.text("value_type")) === "text");
-    return texts.flatMap((each) => each.text("formula_string")?.replaceAll(/"[^"]*"/g, "").match(/\w+/g) ?? []);
+    return texts.flatMap(
+      (each) =>
+        each
+          .text("formula_string")
+          ?.replaceAll(/"[^"]*"/g, "")
+          .match(/\w+/g) ?? [],
+    );
   }
   const shows =
     type === "JsonOutput" ||

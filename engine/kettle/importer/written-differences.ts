@@ -52,9 +52,7 @@ export function writtenDifferences(name: string, { nodes, hops }: Drawn): string
   const listing = (field?: string) => listed.find((each) => each.text("name") === field);
   const earlier = [...reachable(hops, name, "upstream")].filter((each) => each !== name);
   const first = (reasonOf: (node: XmlNode, step: string) => string | false | undefined) =>
-    earlier
-      .flatMap((step) => reasonOf(nodes.get(step)!, step) || [])
-      .slice(0, 1);
+    earlier.flatMap((step) => reasonOf(nodes.get(step)!, step) || []).slice(0, 1);
   const readsColumns = earlier.some((step) => READS_COLUMNS.test(typeOf(nodes.get(step)!)));
 
   return [
@@ -82,7 +80,9 @@ export function writtenDifferences(name: string, { nodes, hops }: Drawn): string
     ...first((node, step) => {
       const padded = mayBeEmpty(node).find((field) => {
         const own = listing(field.text("name", "field_name"));
-        return takesLengths ? (field.number("length") ?? field.number("field_length") ?? -1) > 0 : own && hasLength(own);
+        return takesLengths
+          ? (field.number("length") ?? field.number("field_length") ?? -1) > 0
+          : own && hasLength(own);
       });
       return pads && padded && `Empty text from "${step}" is not padded to its field's length, where Kettle pads it`;
     }),

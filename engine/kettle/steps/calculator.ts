@@ -149,7 +149,9 @@ function expressionOf(item: XmlNode, failsWithoutFile: boolean, context: Mapping
     kind === "REMAINDER" && type && isNumeric(type) ? `to_${type}($A) % to_${type}($B)` : calculations[kind];
   const template = ofFile && !failsWithoutFile ? `if_error(${ofFile}, null)` : (ofFile ?? calculation);
   if (/LEVENSHTEIN|^(NEEDLEMAN|JARO|PAIR)/.test(kind))
-    context.differs(`"${item.text("field_name")}" counts an emoji or a rare ideograph as one character, where Kettle counts two`);
+    context.differs(
+      `"${item.text("field_name")}" counts an emoji or a rare ideograph as one character, where Kettle counts two`,
+    );
   if (!template) context.unsupported(`The calculation ${kind} has no counterpart`);
   return (template ?? "null").replace(/\$([ABC])/g, (_, letter: string) => {
     const name = item.text(`field_${letter}`);

@@ -29,7 +29,8 @@ const Mapping: StepMapping = (node, context) => {
   if ([...inputs, ...outputs].some(({ isMain, inner, outer }) => !isMain && !(inner && outer)))
     context.unsupported("A second input or output does not name the steps at both its ends");
   const inherits = node.flag("mappings/parameters/inherit_all_vars", true);
-  if (!inherits) context.differs("The flow that it runs sees this one's variables, where in Kettle it sees only those listed");
+  if (!inherits)
+    context.differs("The flow that it runs sees this one's variables, where in Kettle it sees only those listed");
   const portsOf = (paths: typeof inputs) =>
     Object.fromEntries(paths.flatMap(({ outer, port }) => (outer && port ? [[outer, port]] : [])));
   const settings = {

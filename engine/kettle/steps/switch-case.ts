@@ -29,7 +29,8 @@ export default {
   SwitchCase(node, context) {
     const { next } = context;
     if (caseType(node) === "decimal") context.differs("100.50 matches the case 100.5, where Kettle tells them apart");
-    if (isTemporal(caseType(node))) context.differs("A database's date matches an equal case, where in Kettle it matches none");
+    if (isTemporal(caseType(node)))
+      context.differs("A database's date matches an equal case, where in Kettle it matches none");
     const stepAt = (item: XmlNode, tag: string) =>
       next.find((step) => sameName(step, item.text(`${tag}_step`, `${tag}_transform`)));
     const fallback = stepAt(node, "default_target");

@@ -40,7 +40,9 @@ function dialect(node: XmlNode) {
 
 const csvInput: StepMapping = (node, context) => {
   const fileField = context.previous.length > 0 ? node.text("filename_field") : undefined;
-  context.differs("A row with more values than fields fails, where Kettle drops the extra ones. Blank lines are skipped, where Kettle gives a row of nulls for one that ends in CR LF");
+  context.differs(
+    "A row with more values than fields fails, where Kettle drops the extra ones. Blank lines are skipped, where Kettle gives a row of nulls for one that ends in CR LF",
+  );
   return {
     type,
     settings: {

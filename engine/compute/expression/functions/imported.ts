@@ -119,7 +119,8 @@ export default {
     example: ["java_divide(7, 2)", 3],
     compile([dividend, divisor, nan], scope) {
       if (dividend.type !== "float") return calculate("/", [dividend, divisor], scope);
-      const divide = (a: number, b: number, givesNaN?: boolean) => (a !== 0 || b !== 0 ? a / b : givesNaN ? "NaN" : null);
+      const divide = (a: number, b: number, givesNaN?: boolean) =>
+        a !== 0 || b !== 0 ? a / b : givesNaN ? "NaN" : null;
       return eachRow("float", [...unify([dividend, divisor], scope), ...(nan ? [nan] : [])], divide);
     },
   },

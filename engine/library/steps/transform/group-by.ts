@@ -43,7 +43,12 @@ const aggregate = setting.object({
   format: setting
     .choice(
       "Mask and length",
-      { values: "Like the values", length: "Like the values, and a sum has their length too", none: "None", mask: "Only the values' mask, and ten digits for a count" },
+      {
+        values: "Like the values",
+        length: "Like the values, and a sum has their length too",
+        none: "None",
+        mask: "Only the values' mask, and ten digits for a count",
+      },
       { advanced: true, importedOnly: true },
     )
     .default("values"),
