@@ -138,7 +138,15 @@ export class RowSums {
   /** Whether any of these rows is a known row of an earlier table. One is enough, as its others may have been rejected. */
   repeatsAny(earlier: TableContent, range?: RowRange): boolean {
     const [fewer, more] = [this.hashes(range), knownHashes(earlier)].sort((one, other) => one.length - other.length);
-    return fewer.some((hash) => more[placeAmong(more, hash)] === hash);
+    if (more.length > fewer.length * 8) return fewer.some((hash) => more[placeAmong(more, hash)] === hash);
+    // Sorted lists of about one length are compared faster side by side.
+    for (let one = 0, other = 0; one < fewer.length && other < more.length;) {
+      if (fewer[one] === more[other]) return true;
+      const isBehind = Number(fewer[one] < more[other]);
+      one += isBehind;
+      other += 1 - isBehind;
+    }
+    return false;
   }
 
   /** The block without which these rows are those of the earlier table, in any order. `atEnd` allows only a last block. */
