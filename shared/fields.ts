@@ -109,6 +109,7 @@ export interface Table {
   rows: JsonValue[][];
 }
 
+export const holdsBytes = (type: FieldType) => type === "text" || type === "binary";
 export const isNumeric = (type: FieldType) => type === "integer" || type === "decimal" || type === "float";
 export const isTemporal = (type: FieldType) => type === "date" || type === "datetime" || type === "instant";
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { Field, FieldType } from "../../shared/fields.ts";
-import { isNumeric, isTemporal } from "../../shared/fields.ts";
+import { holdsBytes, isNumeric, isTemporal } from "../../shared/fields.ts";
 import { defaultConventions } from "../../shared/flow.ts";
 import { ValueError } from "../base/errors.ts";
 import { pickedCells } from "./as-read.ts";
@@ -25,8 +25,6 @@ import { zoneOf } from "./zone.ts";
 import { rowRange } from "./batch.ts";
 
 export type Converter = (column: Column, reject: Reject) => Column;
-
-const holdsBytes = (type: FieldType) => type === "text" || type === "binary";
 
 /** A value is formatted by its own field's spelling. Whatever the target text field states overrides that. */
 const writtenAs = (from: Field, to: Field): Field => ({ ...from, ...spellingOf(to) });

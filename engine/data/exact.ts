@@ -131,8 +131,15 @@ function scaled(value: Exact): Scaled {
   const scale = typeof value === "number" ? scaleOf(value) : -1;
   if (scale >= 0) return [BigInt(Math.round((value as number) * powersOfTen[scale])), scale];
   if (isNonFinite(value)) throw new ValueError(notFinite(value));
-  const [whole, fraction = ""] = decimalToText(value).split(".");
-  return [BigInt(whole + fraction), fraction.length];
+  const text = typeof value === "string" ? value : decimalToText(value);
+  const point = text.indexOf(".");
+  return point < 0 ? [BigInt(text), 0] : [BigInt(text.slice(0, point) + text.slice(point + 1)), text.length - point - 1];
+}
+
+/** A decimal in units of 10^-`scale`. It has no more decimals than that. */
+export function unitsOf(value: Exact, scale: number): bigint {
+  const [units, own] = scaled(value);
+  return own === scale ? units : units * widePower(scale - own);
 }
 
 function aligned(a: Exact, b: Exact): [a: bigint, b: bigint, scale: number] {
@@ -140,6 +147,25 @@ function aligned(a: Exact, b: Exact): [a: bigint, b: bigint, scale: number] {
   const [unitsB, scaleB] = scaled(b);
   const scale = Math.max(scaleA, scaleB);
   return [unitsA * widePower(scale - scaleA), unitsB * widePower(scale - scaleB), scale];
+}
+
+/** A sum of decimals that is spelt only when it is asked for. */
+export class DecimalSum {
+  #units = 0n;
+  #scale = 0;
+
+  add(value: Exact): void {
+    const [units, scale] = scaled(value);
+    if (scale > this.#scale) {
+      this.#units *= widePower(scale - this.#scale);
+      this.#scale = scale;
+    }
+    this.#units += scale === this.#scale ? units : units * widePower(this.#scale - scale);
+  }
+
+  get value(): Decimal {
+    return decimalFromUnits(this.#units, this.#scale);
+  }
 }
 
 /** The decimal `units` × 10^-`scale`. */

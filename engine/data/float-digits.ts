@@ -2,7 +2,6 @@ import type { Field } from "../../shared/fields.ts";
 import { asNumbers } from "./column.ts";
 import type { Converter } from "./convert.ts";
 import { decimalFromText, decimalToText } from "./exact.ts";
-import { isNonFinite } from "./non-finite.ts";
 import type { SpellingConventions } from "./spelling.ts";
 
 /** A fraction of so many digits is a quotient that was rounded already. */
@@ -28,7 +27,7 @@ export function keepingDigits(from: Field, to: Field, rules: SpellingConventions
   return (column, reject) => {
     const { values, wide } = asNumbers(column);
     for (const row of wide?.rows() ?? []) {
-      if (wide!.isShortest(row, values[row]) || isNonFinite(wide!.get(row))) continue;
+      if (wide!.isShortest(row, values[row]) || !wide!.isFinite(row)) continue;
       const value = String(wide!.get(row));
       if (!survives(value)) reject(row, { ...failure, value });
     }

@@ -97,7 +97,9 @@ export class NumberColumn {
 
   /** The rows whose values are `NonFinite`. */
   nonFinite(): [row: number, value: NonFinite][] {
-    return Array.from(this.wide?.nonFiniteRows() ?? [], (row) => [row, this.wide!.get(row) as NonFinite]);
+    const { wide } = this;
+    const rows = wide?.rows().filter((row) => !wide.isFinite(row)) ?? [];
+    return Array.from(rows, (row) => [row, wide!.get(row) as NonFinite]);
   }
 
   /** The given rows, in that order. Row -1 gives null. */

@@ -1,4 +1,5 @@
 import type { FieldType } from "../../shared/fields.ts";
+import { holdsBytes } from "../../shared/fields.ts";
 import { Batch } from "./batch.ts";
 import type { Column } from "./column.ts";
 import { asNumbers } from "./column.ts";
@@ -244,8 +245,7 @@ function readExtras({ bytes, starts }: Slices, view: DataView, next: Int32Array)
 
 /** Reads records that lie back to back. The text of the batch is a view of `bytes`. */
 export function fromRecords(bytes: Buffer, rows: number, types: readonly FieldType[]): SortedRows {
-  const isText = (type: FieldType) => type === "text" || type === "binary";
-  const textCount = types.filter(isText).length;
+  const textCount = types.filter(holdsBytes).length;
   const lengthsAt = (types.length - textCount + 1) * 8;
   const view = viewOf(bytes);
   const newSlices = () => ({ bytes, starts: new Int32Array(rows), ends: new Int32Array(rows) });
@@ -256,7 +256,7 @@ export function fromRecords(bytes: Buffer, rows: number, types: readonly FieldTy
   let numbers = 0;
   let texts = 0;
   const columns = types.map((type) => {
-    if (!isText(type)) return new NumberColumn(type as NumberType, readNumbers(view, bodies, ++numbers * 8));
+    if (!holdsBytes(type)) return new NumberColumn(type as NumberType, readNumbers(view, bodies, ++numbers * 8));
     const slices = newSlices();
     readTexts(slices, view, bodies, lengthsAt + texts++ * 4, next);
     return TextColumn.fromSlices(slices, type);

@@ -7,7 +7,7 @@ import type { Wide } from "./value.ts";
 import { noSlices } from "./written-text.ts";
 
 const NO_BYTES = Buffer.alloc(0);
-const NINE = 57;
+const [MINUS, POINT, NINE] = Buffer.from("-.9");
 
 /**
  * By row, the values of a column that a float cannot hold. They are kept as the bytes of their `String`, so that a column
@@ -41,7 +41,23 @@ export class WideValues {
   get(row: number): Wide | undefined {
     if (!this.has(row)) return undefined;
     const text = this.bytes.toString("latin1", this.starts[row], this.ends[row]);
-    return this.areWhole && this.bytes[this.ends[row] - 1] <= NINE ? BigInt(text) : text;
+    return this.areWhole && this.isFinite(row) ? BigInt(text) : text;
+  }
+
+  /** The others are words: NaN and the infinities. */
+  isFinite(row: number): boolean {
+    return this.bytes[this.ends[row] - 1] <= NINE;
+  }
+
+  firstDigitOf(row: number): number {
+    return this.starts[row] + (this.bytes[this.starts[row]] === MINUS ? 1 : 0);
+  }
+
+  /** Where a value's point is in `bytes`, or else its end. */
+  pointOf(row: number): number {
+    let at = this.starts[row];
+    while (at < this.ends[row] && this.bytes[at] !== POINT) at++;
+    return at;
   }
 
   /** Whether the value of a row is surely the one that its nearest float is spelt as. */
@@ -94,11 +110,6 @@ export class WideValues {
     const rows = new Int32Array(this.size);
     for (let row = 0, count = 0; count < rows.length; row++) if (this.has(row)) rows[count++] = row;
     return rows;
-  }
-
-  /** The rows whose values are words: NaN or an infinity. */
-  nonFiniteRows(): Int32Array {
-    return this.rows().filter((row) => this.bytes[this.ends[row] - 1] > NINE);
   }
 
   *[Symbol.iterator](): Generator<[row: number, value: Wide]> {

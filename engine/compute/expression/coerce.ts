@@ -9,7 +9,7 @@ import { spellingOf } from "../../data/spelling.ts";
 import type { Value } from "../../data/value.ts";
 import { ValueError } from "../../base/errors.ts";
 import type { Wanted } from "./define.ts";
-import { eachRow } from "./define.ts";
+import { eachRow } from "./each-row.ts";
 import type { Scope, Term } from "./term.ts";
 import { constantOf, fieldOf } from "./term.ts";
 import { ExpressionError } from "./tokens.ts";

@@ -1,10 +1,6 @@
 import type { FieldType, JsonValue } from "../../../shared/fields.ts";
-import type { Column } from "../../data/column.ts";
-import { columnOf, valuesOf } from "../../data/column.ts";
-import { isNonFinite, notFinite } from "../../data/non-finite.ts";
-import { NumberColumn } from "../../data/number-column.ts";
-import type { Reject, Value } from "../../data/value.ts";
-import { ValueError } from "../../base/errors.ts";
+import type { Scalar } from "./each-row.ts";
+import { eachRow } from "./each-row.ts";
 import type { Computed, Scope, Term } from "./term.ts";
 import { ExpressionError } from "./tokens.ts";
 
@@ -31,88 +27,6 @@ export interface FunctionDefinition {
 }
 
 export type Functions = Record<string, FunctionDefinition>;
-
-/** Takes values in the forms of the wanted types, and throws `ValueError` to fail a row. */
-export type Scalar = (...values: never[]) => Value;
-
-/** Past this, a batch's text would no longer fit one buffer. */
-const MOST_TEXT_IN_BATCH = 2 ** 28;
-
-function fail(error: unknown, row: number, reject: Reject): null {
-  if (error instanceof ValueError) reject(row, error.failure);
-  else if (error instanceof RangeError) reject(row, { reason: "is too large to work out", code: "TOO_LARGE" });
-  else throw error;
-  return null;
-}
-
-type Read = (row: number) => Value;
-
-function reader(column: Column): Read {
-  if (column instanceof NumberColumn && !column.wide) return (row) => column.get(row);
-  if (column instanceof NumberColumn) {
-    return (row) => {
-      const value = column.get(row);
-      if (isNonFinite(value)) throw new ValueError(notFinite(value));
-      return value;
-    };
-  }
-  const values = valuesOf(column);
-  return (row) => values[row];
-}
-
-/** Calls `run` with a row's values, unless one is null. The common counts are spelt out, as spreading is slow. */
-function caller(run: (...values: Value[]) => Value, reads: Read[], onNull: Value): Read {
-  const [first, second] = reads;
-  if (reads.length === 1) {
-    return (row) => {
-      const one = first(row);
-      return one === null ? onNull : run(one);
-    };
-  }
-  if (reads.length === 2) {
-    return (row) => {
-      const one = first(row);
-      const other = second(row);
-      return one === null || other === null ? onNull : run(one, other);
-    };
-  }
-  return (row) => {
-    const values = reads.map((read) => read(row));
-    return values.includes(null) ? onNull : run(...values);
-  };
-}
-
-/** Applies a function of single values to every row. A null argument gives null, or false from a test. */
-export function eachRow(type: FieldType, terms: Computed[], run: Scalar): Computed {
-  return {
-    type,
-    evaluate(batch, reject) {
-      const reads = terms.map(({ constant, evaluate }) =>
-        constant === undefined ? reader(evaluate(batch, reject)) : () => constant,
-      );
-      const call = caller(run as (...values: Value[]) => Value, reads, type === "boolean" ? false : null);
-      const attempt: Read = (row) => {
-        try {
-          return call(row);
-        } catch (error) {
-          return fail(error, row, reject);
-        }
-      };
-      if (type !== "text" && type !== "binary") {
-        const column = new NumberColumn(type, new Float64Array(batch.length));
-        for (let row = 0; row < batch.length; row++) column.set(row, attempt(row));
-        return column;
-      }
-      const values = new Array<Value>(batch.length);
-      for (let row = 0, room = MOST_TEXT_IN_BATCH; row < batch.length; row++) {
-        const value = attempt(row) as string | Uint8Array | null;
-        room -= value?.length ?? 0;
-        values[row] = room < 0 ? fail(new RangeError(), row, reject) : value;
-      }
-      return columnOf(type, values);
-    },
-  };
-}
 
 /** The `gives` and `compile` of a function of single values. */
 export const scalar = (gives: FieldType, run: Scalar) => ({

@@ -39,7 +39,7 @@ class WideResult extends ScriptDecimal {
 
 function resultOf(value: Decimal): number | WideResult {
   if (typeof value === "number") return value;
-  return !value.includes(".") && Number.isSafeInteger(Number(value)) ? Number(value) : new WideResult(value);
+  return !value.includes(".") && Number.isSafeInteger(Number(value)) ? Number(value) : new WideResult(value, 0, value);
 }
 
 /** Undefined for a float of more than 15 digits, and for what is no number. */

@@ -3,6 +3,7 @@ import type { Decimal, Rounding } from "../../data/exact.ts";
 import {
   addDecimals,
   compareExact,
+  decimalToText,
   divideDecimals,
   multiplyDecimals,
   negateDecimal,
@@ -42,8 +43,9 @@ export class ScriptDecimal {
   readonly value: Decimal;
   readonly #places: number;
 
-  constructor(given: unknown, places = 0) {
-    this.value = decimalOf(given);
+  /** Reading a value again is much of the cost of a long one, so a `Decimal` may come as `exact`. */
+  constructor(given: unknown, places = 0, exact?: Decimal) {
+    this.value = exact ?? decimalOf(given);
     this.#places = places;
   }
 
@@ -116,7 +118,8 @@ export class ScriptDecimal {
   }
 
   valueOf(): number {
-    if (typeof this.value === "number") return this.value;
+    const nearest = Number(this.value);
+    if (typeof this.value === "number" || decimalToText(nearest) === this.value) return nearest;
     const advice = "use .add(), .multiply() or .compareTo(), String() for its text, or .doubleValue() to round it";
     throw new RangeError(`${this.value} has more digits than a JavaScript number holds: ${advice}`);
   }

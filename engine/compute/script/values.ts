@@ -79,7 +79,7 @@ export class ScriptValues {
     if (type !== "text" && isNonFinite(value)) return Number(value);
     if (isTemporal(type)) return type === "instant" ? this.dateAt(value as Time) : this.dateOnWall(value as Time);
     if (type === "binary") return Buffer.from(value as Uint8Array);
-    return type === "decimal" && typeof value === "string" ? new ScriptDecimal(value) : value;
+    return type === "decimal" && typeof value === "string" ? new ScriptDecimal(value, 0, value) : value;
   }
 
   /** Converts by a spelling that a script gave. Each is compiled once. */

@@ -198,7 +198,7 @@ export function numberWriter(field: Field, rules: ConversionRules): ByteWriter {
   function putSize(column: NumberColumn, row: number, size: number, out: Buffer, at: number): number {
     const { wide } = column;
     if (wide !== undefined && wide.has(row)) {
-      const start = wide.starts[row] + (wide.bytes[wide.starts[row]] === 45 ? 1 : 0);
+      const start = wide.firstDigitOf(row);
       if (size < Infinity && fits(wide.ends[row] - start)) return putPlain(wide.bytes, start, wide.ends[row], out, at);
     } else if (plain && size < 1e15) {
       const unit = powersOfTen[usualScale];

@@ -5,8 +5,10 @@ import * as exact from "../../../data/exact.ts";
 import { decimalsIn, withDecimals } from "../../../data/java-decimals.ts";
 import { ValueError } from "../../../base/errors.ts";
 import { coerce, convert, mixesTypes, unify } from "../coerce.ts";
-import type { Functions, Scalar } from "../define.ts";
-import { choose, eachRow, scalar } from "../define.ts";
+import type { Functions } from "../define.ts";
+import type { Scalar } from "../each-row.ts";
+import { choose, scalar } from "../define.ts";
+import { argumentOf, eachRow, overColumns } from "../each-row.ts";
 import type { Computed, Scope, Term } from "../term.ts";
 import { constantOf } from "../term.ts";
 import { ExpressionError } from "../tokens.ts";
@@ -88,12 +90,12 @@ type Decimals = (needed: number, first: number, second: number, last: number) =>
 /** As `eachRow`, but by the rule `decimalZeros: keep` a decimal has zeros at its end. */
 function keepingZeros(type: NumericType, terms: Computed[], run: Scalar, decimals: Decimals, scope: Scope): Computed {
   if (type !== "decimal" || scope.conventions.decimalZeros !== "keep") return eachRow(type, terms, run);
+  const apply = overColumns(type, run);
   return {
     type,
     evaluate(batch, reject) {
       const columns = terms.map((term) => term.evaluate(batch, reject));
-      const operands = terms.map((term, at) => ({ ...term, evaluate: () => columns[at] }));
-      const result = asNumbers(eachRow("decimal", operands, run).evaluate(batch, reject));
+      const result = asNumbers(apply(columns.map(argumentOf), batch.length, reject));
       const [first, second = first] = terms.map(({ scale }, at) => decimalsIn(columns[at], scale));
       const needed = decimalsIn(result);
       const last = asNumbers(columns.at(-1)!).values;

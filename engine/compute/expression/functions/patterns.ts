@@ -1,6 +1,7 @@
 import type { Value } from "../../../data/value.ts";
 import type { FunctionDefinition, Functions } from "../define.ts";
-import { checked, eachRow, scalar } from "../define.ts";
+import { checked, scalar } from "../define.ts";
+import { eachRow } from "../each-row.ts";
 import type { RegexOptions } from "../../../base/java-regex.ts";
 import { countGroups, javaRegex, quoteRegex, regexReplacer } from "../../../base/java-regex.ts";
 import type { Term } from "../term.ts";

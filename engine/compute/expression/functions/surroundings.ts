@@ -3,7 +3,8 @@ import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { hostname, networkInterfaces } from "node:os";
 import { messageOf, ValueError } from "../../../base/errors.ts";
 import type { Functions } from "../define.ts";
-import { choose, eachRow, scalar } from "../define.ts";
+import { choose, scalar } from "../define.ts";
+import { eachRow } from "../each-row.ts";
 import type { Scope } from "../term.ts";
 import { hashNames } from "./encoding.ts";
 

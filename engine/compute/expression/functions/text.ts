@@ -13,7 +13,8 @@ import { holdTexts, textLengths } from "../../../data/text-search.ts";
 import { asTextTerm } from "../coerce.ts";
 import { ValueError } from "../../../base/errors.ts";
 import type { Functions } from "../define.ts";
-import { eachRow, scalar } from "../define.ts";
+import { scalar } from "../define.ts";
+import { eachRow } from "../each-row.ts";
 import type { Computed, Scope, Term } from "../term.ts";
 import { constantOf, numbersOf, numberTerm, slicesOf, textTerm } from "../term.ts";
 import {

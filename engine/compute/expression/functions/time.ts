@@ -4,7 +4,8 @@ import { zoneOf } from "../../../data/zone.ts";
 import { ValueError } from "../../../base/errors.ts";
 import { convert, unify } from "../coerce.ts";
 import type { Functions } from "../define.ts";
-import { checked, choose, eachRow, fixedText, scalar } from "../define.ts";
+import { checked, choose, fixedText, scalar } from "../define.ts";
+import { eachRow } from "../each-row.ts";
 import type { Scope, Term } from "../term.ts";
 import { constantOf } from "../term.ts";
 

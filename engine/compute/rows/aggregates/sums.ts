@@ -3,6 +3,7 @@ import type { Decimal, Exact } from "../../../data/exact.ts";
 import {
   addDecimals,
   decimalDividers,
+  DecimalSum,
   fitsInteger,
   NARROW_LIMIT,
   narrow,
@@ -42,7 +43,7 @@ class Sums {
   readonly #offset: number;
   #decimals = 0;
   #factor = 1;
-  readonly #rests = new Map<number, Decimal>();
+  readonly #rests = new Map<number, DecimalSum>();
 
   constructor(cells: Cells, type: NumberType) {
     this.#cells = cells;
@@ -96,13 +97,14 @@ class Sums {
   }
 
   #addToRest(group: number, value: Exact): void {
-    this.#rests.set(group, addDecimals(this.#rests.get(group) ?? 0, value));
+    if (!this.#rests.has(group)) this.#rests.set(group, new DecimalSum());
+    this.#rests.get(group)!.add(value);
   }
 
   #total(group: number): Decimal {
     const near = this.#cells.get(group, this.#offset) / this.#factor;
     const rest = this.#rests.size > 0 ? this.#rests.get(group) : undefined;
-    return rest === undefined ? near : addDecimals(rest, near);
+    return rest === undefined ? near : addDecimals(rest.value, near);
   }
 
   sum(group: number): Value {

@@ -4,8 +4,9 @@
  */
 import type { Field } from "../../../../shared/fields.ts";
 import { isCode } from "../../../data/codes.ts";
+import { statementsOf } from "./query-tree.ts";
 import type { Session } from "./session.ts";
-import { sqlName, sqlText } from "./session.ts";
+import { sqlName } from "./session.ts";
 
 /** A part of the tree that `json_serialize_sql` gives. */
 interface Node {
@@ -148,9 +149,7 @@ class Uses {
 export type Codes = Map<string, { sorted: boolean; isNumber: boolean }>;
 
 async function usesIn(session: Session, sql: string) {
-  const asTree = `SELECT json_serialize_sql(${sqlText(sql)}, skip_null := true, skip_empty := true)`;
-  const result = await session.attend((connection) => connection.runAndReadAll(asTree));
-  const { statements } = JSON.parse(result.getRows()[0][0] as string) as { statements?: Node[] };
+  const statements: Node[] | undefined = await statementsOf(session, sql);
   const uses = new Uses();
   if (statements) uses.within(statements);
   return { uses, statements };

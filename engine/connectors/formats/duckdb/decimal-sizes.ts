@@ -2,12 +2,12 @@ import type { Field } from "../../../../shared/fields.ts";
 import type { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import { asNumbers } from "../../../data/column.ts";
-import { decimalToText, powersOfTen, scaleOf } from "../../../data/exact.ts";
-import { isNonFinite } from "../../../data/non-finite.ts";
+import { powersOfTen, scaleOf } from "../../../data/exact.ts";
 import { NumberColumn } from "../../../data/number-column.ts";
 import type { Reject } from "../../../data/value.ts";
 
 export const MOST_DIGITS = 38;
+const ZERO = 48;
 
 export interface DecimalSize {
   digits: number;
@@ -31,18 +31,19 @@ function digitsOf({ values, wide }: NumberColumn, { name }: Field, reject: Rejec
   const after = new Float64Array(values.length);
   for (let row = 0; row < values.length; row++) {
     const size = Math.abs(values[row]);
-    if (!(size > 0 && size < Infinity)) continue;
-    let digits = 0;
-    while (size >= powersOfTen[digits]) digits++;
-    before[row] = digits;
-    after[row] = scaleOf(values[row]);
-  }
-  for (const [row, value] of wide ?? []) {
-    const [whole, fraction = ""] = decimalToText(value).replace(/^-?0?/, "").split(".");
-    before[row] = whole.length;
-    after[row] = fraction.length;
-    const failure = isNonFinite(value) ? notFinite : whole.length + fraction.length > MOST_DIGITS ? tooWide : undefined;
-    if (failure) reject(row, { ...failure, field: name, value: decimalToText(value) });
+    if (wide !== undefined && wide.has(row)) {
+      const first = wide.firstDigitOf(row);
+      const point = wide.pointOf(row);
+      before[row] = wide.bytes[first] === ZERO ? 0 : point - first;
+      after[row] = Math.max(0, wide.ends[row] - point - 1);
+      const failure = !wide.isFinite(row) ? notFinite : before[row] + after[row] > MOST_DIGITS ? tooWide : undefined;
+      if (failure) reject(row, { ...failure, field: name, value: String(wide.get(row)) });
+    } else if (size > 0) {
+      let digits = 0;
+      while (size >= powersOfTen[digits]) digits++;
+      before[row] = digits;
+      after[row] = scaleOf(size);
+    }
   }
   return [new NumberColumn("integer", before), new NumberColumn("integer", after)];
 }

@@ -122,6 +122,7 @@ function applyUnits(bytes: Buffer, element: Element, meaning: Meaning, column: N
   const limit =
     type === "decimal" ? (scale <= NARROW_DIGITS ? NARROW_LIMIT : 0) : Number.MAX_SAFE_INTEGER / microseconds;
   const divisor = powersOfTen[scale];
+  const view = viewOf(bytes);
   // DuckDB keeps the largest number for infinity.
   const infinity = 2n ** BigInt(width * 8 - 1) - 1n;
   for (let row = 0; row < values.length; row++) {
@@ -129,13 +130,18 @@ function applyUnits(bytes: Buffer, element: Element, meaning: Meaning, column: N
       values[row] = (values[row] * microseconds) / divisor;
       continue;
     }
-    const own = bytes.subarray(row * width, (row + 1) * width);
     const whole =
-      element.type === "INT32" ? BigInt(values[row]) : element.type === "INT64" ? own.readBigInt64LE() : bigEndian(own);
+      element.type === "INT32"
+        ? BigInt(values[row])
+        : element.type === "INT64"
+          ? view.getBigInt64(row * width, true)
+          : width === 16
+            ? (view.getBigInt64(row * width) << 64n) | view.getBigUint64(row * width + 8)
+            : bigEndian(bytes.subarray(row * width, (row + 1) * width));
     if (type === "decimal") column.set(row, decimalFromUnits(whole, scale));
     else if (type !== "integer" && (whole === infinity || whole === -infinity))
       column.set(row, whole > 0n ? "Infinity" : "-Infinity");
-    else column.set(row, narrow(whole * BigInt(microseconds)));
+    else column.set(row, narrow(microseconds === 1 ? whole : whole * BigInt(microseconds)));
   }
 }
 

@@ -2,7 +2,7 @@ import type { MinMaxType } from "hyparquet/src/types.js";
 import type { Column } from "../../../data/column.ts";
 import { hasNull } from "../../../data/column.ts";
 import type { Exact } from "../../../data/exact.ts";
-import { decimalToText, NARROW_LIMIT } from "../../../data/exact.ts";
+import { NARROW_LIMIT, unitsOf } from "../../../data/exact.ts";
 import { compareBytes } from "../../../data/keys.ts";
 import { isNonFinite } from "../../../data/non-finite.ts";
 import type { NumberColumn } from "../../../data/number-column.ts";
@@ -129,8 +129,7 @@ function exactUnits(column: NumberColumn, row: number, element: Element): bigint
   // DuckDB keeps the largest number for infinity.
   if (isNonFinite(value)) return BigInt(Math.sign(column.values[row])) * (2n ** BigInt(widthOf(element) * 8 - 1) - 1n);
   if (column.type !== "decimal") return BigInt(column.type === "date" ? daysOf(value as Time) : (value as Time));
-  const [whole, fraction = ""] = decimalToText(value as Exact).split(".");
-  return BigInt(whole + fraction.padEnd(element.scale!, "0"));
+  return unitsOf(value as Exact, element.scale!);
 }
 
 /** Whole numbers have their lowest byte first, but for those of 16 bytes. */
@@ -142,12 +141,14 @@ function storeWholes(column: NumberColumn, element: Element, bytes: Buffer): Bou
   const limit = type === "decimal" ? NARROW_LIMIT : Infinity;
   let least = Infinity;
   let most = -Infinity;
-  let exact: Bounds | undefined;
+  let exact: [least: bigint, most: bigint] | undefined;
   for (let row = 0, at = 0; row < values.length; row++, at += width) {
     const units = factor === 1 ? values[row] : Math.floor(values[row] * factor + 0.5);
     if (!(Math.abs(units) < limit) || (wide !== undefined && wide.has(row))) {
       const whole = exactUnits(column, row, element);
-      exact = widerBounds(exact, [whole, whole]);
+      exact ??= [whole, whole];
+      if (whole < exact[0]) exact[0] = whole;
+      if (whole > exact[1]) exact[1] = whole;
       if (width === 4) view.setInt32(at, Number(whole), true);
       else view.setBigInt64(at + width - 8, BigInt.asIntN(64, whole), width === 8);
       if (width === 16) view.setBigInt64(at, whole >> 64n);

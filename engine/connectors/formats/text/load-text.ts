@@ -39,9 +39,9 @@ const DATE_BYTES = 10;
 const writers: Partial<Record<NumberType, ByteWriter>> = {};
 
 /** A column of numbers, times or booleans (as 0 and 1), with the way to write its values plainly. */
-function plainly(given: NumberColumn) {
+function plainly(given: NumberColumn, showsUtc = false) {
   const { type: own, values, wide } = given;
-  const type = own === "boolean" ? "integer" : own === "instant" ? "datetime" : own;
+  const type = own === "boolean" ? "integer" : own === "instant" && !showsUtc ? "datetime" : own;
   const column = new NumberColumn(type, values, wide);
   return { column, writer: (writers[type] ??= byteWriter({ name: "", type }, defaultConventions)) };
 }
@@ -65,11 +65,8 @@ export function spellTimes(times: NumberColumn, utc: "" | "Z"): readonly (string
   return TextColumn.fromSlices(slices).strings;
 }
 
-function asLoadable(column: Column, { binaryPrefix, utc }: LoadStyle): Column {
-  if (column instanceof NumberColumn) {
-    return column.type === "instant" && utc ? TextColumn.fromStrings(spellTimes(column, utc)) : column;
-  }
-  if (column.type === "text") return column;
+function asLoadable(column: Column, { binaryPrefix }: LoadStyle): Column {
+  if (column.type !== "binary") return column;
   const hex = valuesOf(column).map((value) => value && binaryPrefix + hexOf(value));
   return columnOf("text", hex);
 }
@@ -92,7 +89,7 @@ export function encodeLines(given: Column[], style: LoadStyle): Slices {
     const column = asLoadable(each, style);
     if (column instanceof TextColumn)
       return { nullText, slices: column.slices, quoted: !style.bare || spellsNull(column.slices) };
-    const { column: numbers, writer } = plainly(column);
+    const { column: numbers, writer } = plainly(column, style.utc === "Z");
     return { nullText, numbers, writer };
   });
   return encoder(cells, given[0].length);

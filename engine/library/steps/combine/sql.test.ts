@@ -21,6 +21,40 @@ test("every type comes back from a query", async () => {
   expect(result.rows).toEqual(input.rows);
 });
 
+const pairs = {
+  fields: { a: "integer", b: "integer", "Odd one": "integer" },
+  rows: [
+    [1, 10, 5],
+    [1, 20, 6],
+  ],
+};
+
+test.each([
+  ["SELECT count(*) FROM input", 2],
+  ['SELECT sum("odd ONE") FROM input', 11],
+  ["SELECT count(a) FROM (SELECT DISTINCT * FROM input)", 2],
+  ["SELECT count(a) FROM (FROM input UNION FROM input)", 2],
+  ["SELECT count(*) FROM input x NATURAL JOIN input y", 2],
+  ["SELECT count(*) FROM input x JOIN input y USING (b)", 2],
+  ["SELECT count(DISTINCT input) FROM input", 2],
+  ["SELECT count(DISTINCT t) FROM input t", 2],
+  ["SELECT sum(#2) FROM input", 30],
+  ["SELECT sum(y) FROM input t(x, y)", 30],
+  ["SELECT max(COLUMNS('^b')) FROM input", 20],
+  ["SELECT sum(c) FROM (SELECT UNNEST([b]) c FROM input)", 30],
+  ["SELECT count(*) FROM input PIVOT (count(*) FOR a IN (1))", 2],
+  ["SELECT count(*) FROM (DESCRIBE input)", 3],
+  ["SELECT count(*) FROM information_schema.columns WHERE table_name = 'input'", 3],
+  ["SELECT count(*) FROM duckdb_columns WHERE table_name = 'input'", 3],
+])("a query has every field that it reaches, by name or not: %s", async (sql, wanted) => {
+  expect(Number((await query(sql, { input: pairs })).rows[0][0])).toBe(wanted);
+});
+
+test("a field that a query does not use cannot fail a row", async () => {
+  const odd = { fields: { a: "integer", ratio: "decimal" }, rows: [[1, "NaN"]] };
+  expect((await query("SELECT a FROM input", { input: odd })).rows).toEqual([[1]]);
+});
+
 test("quotes, markup and line breaks in field names stay names", async () => {
   const fields = { [`a"'\`]; --\n<b>`]: "integer" };
   const result = await query("FROM input", { input: { fields, rows: [[1]] } });

@@ -6,6 +6,7 @@ import { converter, throwFailure } from "../../../data/convert.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Codes } from "../../../connectors/formats/duckdb/code-columns.ts";
 import { codesIn, longNumbersIn, sortAsNumbers } from "../../../connectors/formats/duckdb/code-columns.ts";
+import { namesIn } from "../../../connectors/formats/duckdb/query-tree.ts";
 import { describeQuery, readResult } from "../../../connectors/formats/duckdb/results.ts";
 import type { Session } from "../../../connectors/formats/duckdb/session.ts";
 import { openSession, sqlName, sqlText, withSession } from "../../../connectors/formats/duckdb/session.ts";
@@ -41,6 +42,12 @@ const codeOf = (field: Field, codes: Codes) => (roleOf(field, codes)?.isNumber ?
 
 const stagedFields = (fields: Field[], codes: Codes) =>
   fields.map((field): Field => (codeOf(field, codes) ? { name: field.name, type: "text" } : field));
+
+/** Only the fields that a query names go into DuckDB. A table needs at least one. */
+function placesNamed(fields: Field[], named: string[] | undefined): number[] {
+  const places = [...fields.keys()].filter((at) => named?.includes(fields[at].name.toLowerCase()) ?? true);
+  return places.length > 0 ? places : [0];
+}
 
 async function fieldsOfQuery(session: Session, sql: string): Promise<Field[]> {
   const { StatementType } = await import("@duckdb/node-api");
@@ -90,12 +97,12 @@ export default defineStep({
     const tableOf = (port: string) => (port === MAIN ? mainTable : port);
     const bare = Object.keys(inputs).find((port) => inputs[port].length === 0);
     if (bare) throw new SettingError("tables", `The rows of ${tableOf(bare)} have no fields, and a table needs one`);
-    const stage = (session: Session, codes: Codes) =>
+    const stage = (session: Session, codes: Codes, fields = inputs) =>
       new Map(
-        Object.entries(inputs).map(([port, own]) => [tableOf(port), stagedRows(stagedFields(own, codes), session)]),
+        Object.entries(fields).map(([port, own]) => [tableOf(port), stagedRows(stagedFields(own, codes), session)]),
       );
     const zone = zoneForSql(conventions.zone);
-    const { planned, codeList, ordered } = await context.ask(() =>
+    const { planned, codeList, ordered, named } = await context.ask(() =>
       withSession(async (session) => {
         await load(session, stage(session, new Map()));
         await seal(session, zone);
@@ -104,30 +111,36 @@ export default defineStep({
         const asNumbers = given.map((field) =>
           field.type === "text" && names.includes(field.name.toLowerCase()) ? { ...field, mayBeNumber: true } : field,
         );
+        const facts = { ordered, named: await namesIn(session, sql, Object.keys(inputs).map(tableOf)) };
         const found = await codesIn(session, sql, Object.values(inputs).flat());
-        if (found.size === 0) return { planned: asNumbers, codeList: [], ordered };
+        if (found.size === 0) return { planned: asNumbers, codeList: [], ...facts };
         await load(session, stage(session, found));
         const asTexts = await fieldsOfQuery(session, sql).catch(() => undefined);
         if (!asTexts) {
           for (const use of found.values()) use.isNumber = true;
-          return { planned: asNumbers, codeList: [...found], ordered };
+          return { planned: asNumbers, codeList: [...found], ...facts };
         }
         const marked = asNumbers.map((field, at) =>
           field.type === "decimal" && asTexts[at].type === "text" ? { ...field, mayBeCode: true } : field,
         );
-        return { planned: marked, codeList: [...found], ordered };
+        return { planned: marked, codeList: [...found], ...facts };
       }),
     );
     const codes: Codes = new Map(codeList);
-    const sorted = Object.entries(inputs).flatMap(([port, own]) =>
+    const placesOf = (port: string) => placesNamed(inputs[port], named);
+    const used = Object.fromEntries(
+      Object.entries(inputs).map(([port, own]) => [port, placesOf(port).map((at) => own[at])]),
+    );
+    const sorted = Object.entries(used).flatMap(([port, own]) =>
       own
         .filter((field) =>
           field.mayBeNumber ? ordered.includes(field.name.toLowerCase()) : codeOf(field, codes)?.sorted,
         )
         .map(({ name }): [string, string] => [tableOf(port), name]),
     );
-    function prepare(batch: Batch, port: string, reject: Reject) {
-      const own = inputs[port];
+    function prepare(all: Batch, port: string, reject: Reject) {
+      const own = used[port];
+      const batch = all.with(placesOf(port));
       for (const [at, field] of own.entries())
         if (roleOf(field, codes)?.isNumber) rejectMergingCodes(field, batch.column(at), reject);
       const columns = batch.columns.map((column, at) => (codeOf(own[at], codes) ? codeTexts(column) : column));
@@ -143,7 +156,7 @@ export default defineStep({
       }),
       async open(run) {
         const session = await openSession(run);
-        const staged = stage(session, codes);
+        const staged = stage(session, codes, used);
         async function* query(): AsyncGenerator<Batch> {
           await load(session, staged);
           await sortAsNumbers(session, sorted);
