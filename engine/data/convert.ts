@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { Field, FieldType } from "../../shared/fields.ts";
+import type { Field } from "../../shared/fields.ts";
 import { holdsBytes, isNumeric, isTemporal } from "../../shared/fields.ts";
 import { defaultConventions } from "../../shared/flow.ts";
 import { ValueError } from "../base/errors.ts";

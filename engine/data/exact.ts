@@ -133,7 +133,9 @@ function scaled(value: Exact): Scaled {
   if (isNonFinite(value)) throw new ValueError(notFinite(value));
   const text = typeof value === "string" ? value : decimalToText(value);
   const point = text.indexOf(".");
-  return point < 0 ? [BigInt(text), 0] : [BigInt(text.slice(0, point) + text.slice(point + 1)), text.length - point - 1];
+  return point < 0
+    ? [BigInt(text), 0]
+    : [BigInt(text.slice(0, point) + text.slice(point + 1)), text.length - point - 1];
 }
 
 /** A decimal in units of 10^-`scale`. It has no more decimals than that. */

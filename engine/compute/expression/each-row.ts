@@ -51,10 +51,9 @@ let loopsMade = 0;
 function loopFor(type: FieldType, run: Scalar, kinds: Argument[0][]): Loop {
   const values = kinds.map((_, at) => `value${at}`);
   const read = kinds.map((kind, at) => readings[kind](`held${at}`, values[at]));
-  const store =
-    holdsBytes(type)
-      ? "room -= result === null ? 0 : result.length; results[row] = room < 0 ? fail(new RangeError(), row, reject) : result;"
-      : `if (typeof result === "number") results.values[row] = result; else results.set(row, result);`;
+  const store = holdsBytes(type)
+    ? "room -= result === null ? 0 : result.length; results[row] = room < 0 ? fail(new RangeError(), row, reject) : result;"
+    : `if (typeof result === "number") results.values[row] = result; else results.set(row, result);`;
   return generated(
     { run, fail, finiteAt },
     `function loop${loopsMade++}(results, reject, ${kinds.map((_, at) => `held${at}`).join(", ")}) {

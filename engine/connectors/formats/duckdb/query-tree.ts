@@ -32,5 +32,7 @@ export async function namesIn(session: Session, sql: string, tables: string[]): 
   const rows = read.flatMap(({ table_name: name, alias = name }) => [name, alias]).map(lower);
   if (parts.some(({ column_names: names }) => Array.isArray(names) && rows.includes(lower(names.at(-1)))))
     return undefined;
-  return parts.flatMap((part) => Object.values(part).flatMap((value) => (typeof value === "string" ? lower(value) : [])));
+  return parts.flatMap((part) =>
+    Object.values(part).flatMap((value) => (typeof value === "string" ? lower(value) : [])),
+  );
 }

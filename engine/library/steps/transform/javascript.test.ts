@@ -125,6 +125,13 @@ describe("rows", () => {
 });
 
 describe("values", () => {
+  test("of 17 digits serve as numbers, if a float is spelt so", async () => {
+    const input = { fields: { lon: "decimal" }, rows: [["-143.70981523926278"]] };
+    expect(lastColumn(await run("var x = Math.sin(lon)", { x: "float" }, { input }))).toEqual([
+      Math.sin(-143.70981523926278),
+    ]);
+  });
+
   test("never lose digits silently", async () => {
     const input = { fields: { i: "integer", d: "decimal" }, rows: [["9007199254740993", "12345678901234567890.12"]] };
     const exact = await run(
