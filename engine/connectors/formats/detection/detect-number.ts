@@ -17,6 +17,7 @@ const PARTS = new RegExp(
 /** Accounts write a dash for an amount of nothing. */
 const NIL = new RegExp(`^(${CURRENCY}\\s*[-–—]|[-–—]\\s*${CURRENCY})$`, "u");
 const WHOLE = new RegExp(`^-?(?:0|[1-9]\\d{0,${MOST_WHOLE_DIGITS - 1}})$`);
+const PLAIN = /^-?(?:0|[1-9]\d{0,24})(?:\.\d+)?$/;
 const INTERNET_ADDRESS = /^(?:(?:1?\d?\d|2[0-4]\d|25[0-5])(?:\.|$)){4}$/;
 const SCIENTIFIC = /^-?(?:0|[1-9]\d{0,14})(?:\.\d+(?:[eE][+-]?\d{1,3})?|[eE][+-]\d{1,3})?$/;
 
@@ -102,9 +103,22 @@ export function sameButForZeros(values: readonly string[], decimalSymbol = "."):
   return undefined;
 }
 
-export function detectNumber(values: readonly string[]): Readings | undefined {
+/** Of plain numbers only the counts of digits matter, so one of each shape stands for the others. */
+function oneOfEachShape(values: readonly string[]): readonly string[] {
+  if (!values.every((value) => PLAIN.test(value))) return values;
+  const byShape = new Map<number, string>();
+  for (const value of values) {
+    const start = value[0] === "-" ? 2 + Number(value[1] === "0") : Number(value[0] === "0");
+    const shape = (value.length * 32 + value.indexOf(".") + 1) * 4 + start;
+    if (!byShape.has(shape)) byShape.set(shape, value);
+  }
+  return [...byShape.values()];
+}
+
+export function detectNumber(all: readonly string[]): Readings | undefined {
   const habit = "decimalMark";
-  if (values.every((value) => WHOLE.test(value))) return { habit, readings: { any: { type: "integer" } } };
+  if (all.every((value) => WHOLE.test(value))) return { habit, readings: { any: { type: "integer" } } };
+  const values = oneOfEachShape(all);
   if (values.every((value) => INTERNET_ADDRESS.test(value))) return undefined;
   const affixes = new Set<string>();
   const digits: string[] = [];
