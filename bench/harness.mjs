@@ -87,6 +87,8 @@ export function createBench({ rows, runs, flows, data, scratch, share = 1 }) {
     upTo: (most) => Math.min(rows, Math.ceil(most * share)),
     /** A folder that is empty at the start of each workload. */
     out,
+    /** A folder that lasts for all workloads. */
+    scratch,
     time,
     node,
     query,

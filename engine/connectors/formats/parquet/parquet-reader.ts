@@ -114,7 +114,7 @@ export function parquetReader(
     const plain = await openPlain(opened, file);
     if (!plain) return undefined;
     const { places, own, typed } = await choose(plain, file, run);
-    const read = plain.spanReader(places, own);
+    const read = plain.spanReader(places, own, (error) => explain(file, error));
     return {
       cut: () => plain.spans(places, batchRows).catch((error: unknown) => explain(file, error)),
       read: (span: Span) => typed(read(span)),

@@ -1,6 +1,7 @@
 import type { FileMetaData, RowGroup } from "hyparquet";
 import { parquetMetadataAsync } from "hyparquet/src/metadata.js";
 import type { Field } from "../../../../shared/fields.ts";
+import { isTemporal } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import { Batch, originRange } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
@@ -13,6 +14,7 @@ import type { OpenFile } from "../../../sdk/file-system.ts";
 import { isCodec } from "./codecs.ts";
 import { meaningOf } from "./elements.ts";
 import { asyncBuffer } from "./exact-values.ts";
+import type { LaterColumn } from "./read-page.ts";
 import { ChunkReader, readHeader, startOfChunk } from "./read-chunk.ts";
 
 /*
@@ -71,13 +73,22 @@ async function batchSize(readers: ChunkReader[], step: number): Promise<number> 
   return rows >= step / 4 && rows < step * 2 ? rows : step;
 }
 
-function rejectOutOfRange(column: Column, { name }: Field, reject: Reject): void {
-  if (!(column instanceof NumberColumn) || column.type === "integer") return;
+function explained(later: LaterColumn, explain: (error: unknown) => never): Column {
+  try {
+    return later();
+  } catch (error) {
+    return explain(error);
+  }
+}
+
+function withinYears(column: Column, { name }: Field, reject: Reject): Column {
+  if (!(column instanceof NumberColumn) || !isTemporal(column.type)) return column;
   for (const [row, value] of column.wide ?? []) {
     if (typeof value !== "bigint" || isInRange(value)) continue;
     column.set(row, null);
     reject(row, { ...outOfRange, field: name, value: `${value} microseconds from 1970` });
   }
+  return column;
 }
 
 /** Undefined unless all the file's columns, encodings and codecs are plain. */
@@ -113,7 +124,7 @@ export async function openPlainFile(opened: OpenFile, size: number) {
   }
 
   /** Reads the columns at `places` as these fields, for spans in rising order. */
-  function spanReader(places: number[], fields: Field[]) {
+  function spanReader(places: number[], fields: Field[], explain: (error: unknown) => never) {
     const converters = places.map((place, at) =>
       losslessConverter({ ...own[place], name: fields[at].name }, fields[at]),
     );
@@ -130,13 +141,16 @@ export async function openPlainFile(opened: OpenFile, size: number) {
         count = Math.min(await batchSize(current.readers, step), rows - done);
         const failures: [number, Failure][] = [];
         const reject: Reject = (row, failure) => void failures.push([row, failure]);
-        const columns: Column[] = [];
+        const columns: (Column | LaterColumn)[] = [];
         for (const [at, reader] of current.readers.entries()) {
-          const column = await reader.read(count);
-          rejectOutOfRange(column, fields[at], reject);
-          columns.push(converters[at](column, reject));
+          const later = await reader.read(count);
+          const { type } = own[places[at]];
+          // Only a time, or a value that changes its type, can fail its row. Others wait until a step asks for them.
+          const mayFail = isTemporal(type) || type !== fields[at].type;
+          if (mayFail) columns.push(converters[at](withinYears(later(), fields[at], reject), reject));
+          else columns.push(() => explained(later, explain));
         }
-        const batch = Batch.of(columns, originRange(rowsBefore + done + 1, count));
+        const batch = Batch.of([], originRange(rowsBefore + done + 1, count)).with(columns);
         yield { batch, failures, progress: (rowsBefore + done + count) / Number(metadata!.num_rows) };
       }
     };

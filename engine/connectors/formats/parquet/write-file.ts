@@ -156,7 +156,7 @@ export class ParquetFile {
     const reader = new ChunkReader(draft, stated, forms[at].element);
     const writer = new ChunkWriter(form, codec);
     for (let left = Number(group.num_rows); left > 0; left -= pageRows)
-      writer.add(await reader.read(Math.min(left, pageRows)));
+      writer.add((await reader.read(Math.min(left, pageRows)))());
     return writer.end(names[at], compression);
   }
 

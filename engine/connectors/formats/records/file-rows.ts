@@ -169,11 +169,13 @@ export class FileRows {
   }
 
   #typed(frame: Batch, { batch, failures: all = [] }: TypedRows, first: number, end: number): Batch {
-    const { columns } = batch.slice(first, end);
+    const rows = batch.slice(first, end);
     const failures = all.flatMap(([row, failure]): [number, Failure][] =>
       row >= first && row < end ? [[row - first, failure]] : [],
     );
-    if (failures.length === 0) return this.#withOwn(frame, columns);
+    const later = Array.from({ length: rows.width }, (_, index) => () => rows.column(index));
+    if (failures.length === 0) return this.#withOwn(frame, later);
+    const { columns } = rows;
     const written = this.#withOwn(frame, typedAsText(columns, this.#settings.fields, failures));
     const reject = this.#rejecter(written);
     for (const [row, failure] of failures) reject(row, failure);
