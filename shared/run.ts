@@ -90,6 +90,8 @@ export interface DroppedTable {
   encoding: string;
   separator?: string;
   sheet?: string;
+  /** The earlier sheets whose rows it seems to go on with, under no headings. */
+  continues?: string[];
   /** The text of the cells above it. */
   titles?: string[];
   /** In JSON: the path of the rows, and those of each heading, whose key may be spelt in several ways. */

@@ -26,7 +26,7 @@ const namesSetting = (sentence: string) =>
   sentence.startsWith("Set ") || sentence.match(/\b[a-z]+[A-Z]\w+/g)?.some((word) => word in dropSettings.shape);
 
 /** A failure's detail, unless it is advice on a setting. */
-export const detailForSender = (detail?: string) => (/(^|, or )set /.test(detail ?? "") ? undefined : detail);
+export const detailForSender = (detail?: string) => (/(^|, or |; )set /.test(detail ?? "") ? undefined : detail);
 
 /** A message for the sender of a file, who cannot change the flow. */
 export const withoutSettings = (message: string) =>

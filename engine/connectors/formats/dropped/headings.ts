@@ -39,7 +39,7 @@ export function matchHeadings(fields: DropField[], table: DroppedTable): Record<
   const doubled = places.findIndex(({ length }) => length > 1);
   if (doubled >= 0) {
     const both = places[doubled].map((at) => `"${headings[at]}"`).join(" and ");
-    throw new Error(`${label} has several columns for ${fields[doubled].name}: ${both}`);
+    throw new Error(`${label} has several columns for one value: ${both}`);
   }
   return Object.fromEntries(fields.flatMap(({ name }, index) => places[index].map((at) => [name, at])));
 }

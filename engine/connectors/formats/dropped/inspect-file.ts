@@ -10,6 +10,7 @@ import { TextColumn } from "../../../data/text-column.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
 import { encodingOf } from "../../files/encoding.ts";
 import type { ListedFile } from "../../files/list-files.ts";
+import { continuedMessage } from "../excel/continued-table.ts";
 import type { RawTable } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
 import { withChosenSpelling } from "../records/chosen-spelling.ts";
@@ -269,7 +270,7 @@ export function inspectFile(
   run: Pick<StepRun, "log" | "signal">,
   habitsOf?: (table: DroppedTable) => Loaded["habits"],
 ) {
-  const { fields, totals, otherTables, bareNumbers, sheet } = settings;
+  const { fields, totals, otherTables, bareNumbers, mergedCells, sheet } = settings;
   const { conventions, batchRows } = context;
   return inItsEncoding(settings, context, async (encoding) => {
     // What is said of a file that turns out to be bad is beside the point.
@@ -279,17 +280,22 @@ export function inspectFile(
     const all = await findTables(file, fields.flatMap(headingsOf), { ...settings, encoding, isRow }, context);
     if (all.length === 0) throw new Error(`${file.label} has no visible sheet with anything on it`);
     const chosen = chooseTables(all, fields, sheet !== undefined);
-    for (const table of all) if (!chosen.includes(table)) refuseReworded(table, fields);
-    const passedOver = all.filter((table) => !chosen.includes(table)).map(({ sheet: name }) => name);
+    const others = all.filter((table) => !chosen.includes(table));
+    for (const table of others) {
+      refuseReworded(table, fields);
+      const continued = chosen.find((each) => table.continues?.includes(each.sheet!));
+      if (continued) throw new Error(continuedMessage(table.label, continued.sheet!));
+    }
+    const passedOver = others.map(({ sheet: name }) => name);
     if (passedOver.length > 0) log.basic(`${file.label}: not read, for lack of the headings: ${passedOver.join(", ")}`);
     const tables: SoundTable[] = [];
-    const reading = { totals, otherTables, bareNumbers, conventions, batchRows, log };
+    const reading = { totals, otherTables, bareNumbers, mergedCells, conventions, batchRows, log };
     for (const table of chosen) {
       const { decimalMark = settings.decimalMark, dateOrder = settings.dateOrder } = habitsOf?.(table) ?? {};
       const own = { ...settings, decimalMark, dateOrder };
       if (!hasEmptyList(table)) tables.push(await inspectTable(file, table, own, reading, run.signal));
     }
-    for (const { titles = [], headings } of all.filter((table) => !chosen.includes(table)))
+    for (const { titles = [], headings } of others)
       tables.at(0)?.outside.push(...titles, ...headings);
     for (const line of lines) run.log.sink({ ...line, message: withOwnAdvice(line.message) });
     return tables;

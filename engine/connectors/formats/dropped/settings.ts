@@ -10,6 +10,8 @@ const advanced = true;
 const inline = true;
 const { name, type, mask, repeat: _, ...spelling } = recordFieldSettings;
 
+const { asShown, merged } = excelInputSettings.shape.fields.unwrap().element.shape;
+
 const field = setting.object({
   name,
   type,
@@ -29,7 +31,8 @@ const field = setting.object({
     })
     .optional(),
   mask: mask.meta({ ...mask.unwrap().meta(), advanced, placeholder: "Detected in each file" }),
-  asShown: excelInputSettings.shape.fields.unwrap().element.shape.asShown,
+  asShown,
+  merged,
   ...spelling,
 });
 
@@ -108,6 +111,7 @@ export const dropSettings = setting.object({
   decimalMark: detectionSettings.decimalMark,
   totals: tableSettings.totals,
   otherTables: tableSettings.otherTables,
+  mergedCells: excelInputSettings.shape.mergedCells,
   bareNumbers: excelInputSettings.shape.bareNumbers,
   fileFields: fileFieldsSetting,
   sheetField: setting.newField("Field for the sheet", { advanced, inline }).optional(),

@@ -5,8 +5,10 @@ import type { PlanContext } from "../../../sdk/step.ts";
 import { loadEncoding } from "../../files/encoding.ts";
 import { openContents } from "../../files/input-file.ts";
 import type { ListedFile } from "../../files/list-files.ts";
+import { continuesTable } from "../excel/continued-table.ts";
 import { workbookReader } from "../excel/excel-reader.ts";
 import { excelInputSettings } from "../excel/input-settings.ts";
+import type { SheetTable } from "../excel/sheet-tables.ts";
 import { sheetTables } from "../excel/sheet-tables.ts";
 import type { RowTest } from "../json/empty-lists.ts";
 import { gathered } from "../records/file-rows.ts";
@@ -51,11 +53,11 @@ export async function findTables(
   const tables: DroppedTable[] = [];
   const survey = { header: true, likelyHeadings, otherTables: "ignore" as const };
   if (format === "workbook") {
-    for await (const { names, place, titles, sheet: name } of sheetTables(file, {
-      ...DEFAULTS.workbook,
-      ...survey,
-      sheet,
-    }))
+    const earlier: SheetTable[] = [];
+    for await (const table of sheetTables(file, { ...DEFAULTS.workbook, ...survey, sheet })) {
+      const { names, place, titles, sheet: name } = table;
+      const continues = earlier.filter((each) => continuesTable(table, each)).map((each) => each.sheet);
+      earlier.push(table);
       tables.push({
         format,
         label: place.label,
@@ -63,7 +65,9 @@ export async function findTables(
         headings: names,
         sheet: name,
         titles: titles.flatMap(filledCells),
+        ...(continues.length > 0 && { continues }),
       });
+    }
     return tables;
   }
   for await (const content of openContents(file)) {
@@ -82,6 +86,7 @@ export async function findTables(
 
 export interface TableReading extends Pick<DropSettings, "totals" | "otherTables">, LeftOutListener {
   bareNumbers?: boolean;
+  mergedCells?: DropSettings["mergedCells"];
   conventions: Conventions;
   batchRows: number;
 }
@@ -93,7 +98,7 @@ async function* allRows(
   file: ListedFile,
   table: DroppedTable,
   wanted: PlacedField[],
-  { totals, otherTables, bareNumbers = false, conventions, batchRows, log, onLeftOut }: TableReading,
+  { totals, otherTables, bareNumbers = false, mergedCells = "check", conventions, batchRows, log, onLeftOut }: TableReading,
 ): AsyncGenerator<RawRows> {
   if (table.format === "json")
     return yield* jsonRows(
@@ -108,7 +113,7 @@ async function* allRows(
     return yield* reader.read(file, { log, onLeftOut });
   }
   const read = workbookReader(
-    { ...DEFAULTS.workbook, ...settings, bareNumbers, mergedCells: "labels", sheet: table.sheet },
+    { ...DEFAULTS.workbook, ...settings, bareNumbers, mergedCells, sheet: table.sheet },
     conventions,
   );
   yield* gathered(read(file, { log, onLeftOut }), batchRows, fields.length) as AsyncIterable<RawRows>;

@@ -28,6 +28,8 @@ export type SheetSettings = ExcelInputSettings & {
 
 export interface SheetTable {
   sheet: string;
+  /** The sheet's place in its workbook. */
+  index: number;
   place: TablePlace;
   /** Its cells have no types, as those of a web page have none. */
   untyped: boolean;
@@ -43,6 +45,9 @@ export interface SheetTable {
   names: string[];
   /** Whether each of them has a heading. */
   headed: boolean[];
+  /** The first filled rows of the sheet, and the first below the header. */
+  firstRows: RawRecord[];
+  firstData: RawRecord[];
   rows: AsyncIterable<SheetRows>;
   progress(): number;
 }
@@ -139,6 +144,8 @@ function tableOf(
     first,
     names: columnNames(cells),
     headed: cells.map(isFilled),
+    firstRows: head.slice(0, LOOKED_AT),
+    firstData: head.slice(below, below + LOOKED_AT),
     rows: merged.fill(
       withoutOddRows(
         withoutFooter(merged.note(all()), above, settings),
@@ -189,6 +196,7 @@ export async function* sheetTables(file: ListedFile, settings: SheetSettings): A
           new MergedCells(() => book.merges(index), settings.mergedCells),
         ),
         sheet: name,
+        index,
         place,
         untyped: book.untyped ?? false,
         passedOver: chosen

@@ -50,6 +50,30 @@ async function sheetsIn(path) {
   return Object.fromEntries(worksheets.map((sheet) => [sheet.name, rowsOf(sheet)]));
 }
 
+test("a price that is merged over rows fails the later ones, until a setting says what it means", async () => {
+  const book = new ExcelJS.Workbook();
+  const sheet = book.addWorksheet("One");
+  sheet.addRows([["sku", "price"], ["A", 2.5], ["B"], ["C", 4]]);
+  sheet.mergeCells("B2:B3");
+  const files = { "a.xlsx": Buffer.from(await book.xlsx.writeBuffer()) };
+  expect((await drop(files)).rejected).toEqual([expect.stringMatching(/price.*merged over several rows.*mergedCells/)]);
+  expect((await drop(files, { fields: [sku, { ...price, merged: "each" }] })).read).toEqual(["A,2.5", "B,2.5", "C,4"]);
+  expect((await drop(files, { mergedCells: "labels" })).read).toEqual(["A,2.5", "B,", "C,4"]);
+});
+
+test("a sheet that goes on with the table under no headings makes a bad file, and a summary does not", async () => {
+  const One = [["sku", "price"], ["A1", 2.5], ["A2", 3]];
+  const files = {
+    "a.xlsx": await workbook({ One, Two: [["Continued"], ["A3", 4]] }),
+    "b.xlsx": await workbook({ One, Sums: [["Total", 5.5], ["Count", 2]] }),
+  };
+  for (const sheet of [undefined, "*"]) {
+    const { read, rejected } = await drop(files, { sheet });
+    expect([read, rejected]).toEqual([["A1,2.5", "A2,3"], [expect.stringMatching(/a.xlsx \(Two\) has no headings.*Set Sheet/)]]);
+  }
+  expect((await drop({ "a.xlsx": files["a.xlsx"] }, { sheet: "One" })).read).toEqual(["A1,2.5", "A2,3"]);
+});
+
 test("every format is read by any of the headings, in its own spelling", async () => {
   const files = {
     "a.csv": 'sku,price,day\nA,"1,204.50",01/31/2024\n',
@@ -119,8 +143,8 @@ const manyRows = Array.from({ length: 30_000 }, (_, row) => `X${row},1\n`).join(
 
 test.for([
   ["bad.csv", "sku,cost\nX,1\n", 'bad.csv has no column "price" or "Preis" (its columns are: sku, cost)'],
-  ["bad.csv", "sku,Artikel,price\nX,Y,1\n", 'several columns for sku: "sku" and "Artikel"'],
-  ["bad.csv", "sku,price,price\nX,1,2\n", "several columns for price"],
+  ["bad.csv", "sku,Artikel,price\nX,Y,1\n", 'several columns for one value: "sku" and "Artikel"'],
+  ["bad.csv", "sku,price,price\nX,1,2\n", "several columns for one value"],
   ["bad.csv", `sku,price\n${manyRows}"Y,2\n`, "bad.csv line 30002 has a quote that is never closed"],
   ["bad.csv", "sku;price\nX;1,5\nY;2.5\nZ;1.250\n", '"1.250" could be either'],
   ["bad.csv", Buffer.from("sku,price\nCafé,1\n", "latin1"), "otherEncoding"],

@@ -37,6 +37,25 @@ test.each(["xlsx", "xls", "ods"])("in %s, a cell that is merged over rows is the
   expect(await shown({ mergedCells: "first" })).toBe(",,Cup, ,York,Pot,8 2025,,Lid,2 2026,,Mug,3");
 });
 
+test("a sheet that goes on with the table under no headings is not passed over", async () => {
+  const rows = (from) => [1, 2, 3, 4, 5].map((at) => [`Plant ${"abcdefghij"[from + at - 1]}`, "Leeds", from + at]);
+  const One = [["Name", "Town", "Qty"], ...rows(0)];
+  const fields = [{ name: "Name" }, { name: "Qty", type: "integer" }];
+  const outcome = (sheets, settings = {}) =>
+    read(workbook(sheets), settings).then(({ error, rows }) => error?.message ?? rows.length);
+  for (const settings of [{}, { fields }]) {
+    for (const Two of [rows(5), rows(5).slice(0, 1), [["Page 2"], [], ...rows(5)]])
+      expect(await outcome({ One, Two }, settings)).toMatch(/\(Two\) has no headings.*sheet One.*Set Sheet/);
+    expect(await outcome({ One, Two: rows(5) }, { ...settings, sheet: "One" })).toBe(5);
+    for (const Two of [[["Grower", "Place", "Stock"], ...rows(5)], [["Total", 15], ["Count", 5]], [["Leeds"], ["York"]], [["Notes"]]])
+      expect(await outcome({ One, Two }, settings)).toBe(5);
+  }
+  expect(await outcome({ One: rows(0), Two: rows(5) })).toMatch(/same columns on the sheets One and Two/);
+  expect(await outcome({ One: rows(0), Two: rows(5) }, { sheet: "*" })).toBe(10);
+  expect(await outcome({ One, Two: rows(5) }, { sheet: "*" })).toMatch(/\(Two\)/);
+  expect(await outcome({ One, Two: rows(5) }, { sheet: "*", fields })).toMatch(/\(Two\)/);
+});
+
 test("a merged number repeats only where it is a label, and each field has its own answer", async () => {
   const bookWith = (heading, value) => {
     const sheet = sheetjs.utils.aoa_to_sheet([
