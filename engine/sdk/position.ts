@@ -42,6 +42,8 @@ export interface PositionPlan<Value extends Json = Json> {
   movesAtMarkers?: boolean;
   /** In a resumable load its markers tell how far it has come, and it moves only once all its rows are committed. */
   followsLoad?: boolean;
+  /** A row that is set aside can come again, mended. Otherwise only a retry can load it once the position has passed it. */
+  takesMendedRows?: boolean;
   /** It wants to know what other sources of its kind have loaded into its targets: see `Position.others`. */
   heedsOthers?: boolean;
   /** For `samovar state` and the window. */

@@ -4,12 +4,16 @@ import type { Flow } from "../../../shared/flow.ts";
 import { MAIN } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import type { CauseSummary, OfferedRemedy, RejectAdvice } from "../../../shared/rejects.ts";
-import { OTHER_CAUSES } from "../../../shared/rejects.ts";
+import { MAY_BE_OLDER, OTHER_CAUSES } from "../../../shared/rejects.ts";
 import type { Failure, RunInputs } from "../../../shared/run.ts";
 import { Logger } from "../../base/logger.ts";
+import { BAD_FILE } from "../../connectors/formats/dropped/drop-run.ts";
+import { NO_LIST } from "../../connectors/formats/records/child-lists.ts";
 import { DECIMAL_MARK, LAST_ZERO } from "../../data/codes.ts";
 import { findRemedies } from "../../runtime/debugging/remedies.ts";
-import { canTryRows, tryRows, whyNoRetry } from "../../runtime/debugging/retry.ts";
+import { canTryRows, tryRows } from "../../runtime/debugging/retry.ts";
+import { whyNoRetry } from "../../runtime/planning/retry-scope.ts";
+import { PART_FAILED } from "../../sdk/step-run.ts";
 import type { Environment, LoadedFlow } from "../../sdk/environment/environment.ts";
 import { createEnvironment } from "../../sdk/environment/environment.ts";
 import type { FlowPlan, PlannedStep } from "../../runtime/planning/plan.ts";
@@ -23,6 +27,9 @@ import { ENTRIES_READ_AGAIN, sinceRejection } from "./since-rejection.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { safeRemedies } from "./safe-remedies.ts";
 import { askAsInRun } from "./earlier-answers.ts";
+
+/** The step that has the rows of these causes cannot tell whether they still fail: they are mixed, or depend on later steps. */
+const UNTRIED = [OTHER_CAUSES, PART_FAILED, MAY_BE_OLDER, NO_LIST.code];
 
 function stepsBefore({ steps }: FlowPlan, step: string): PlannedStep[] {
   const links = [...steps.values()].flatMap(({ outgoing }) => outgoing);
@@ -99,7 +106,7 @@ export async function adviseOnRejects(
   );
   if (step === undefined || since.whyNoRetry) return { step, repeatedBy, remedies: [], whyNoRetry: since.whyNoRetry };
   const planned = plan.steps.get(step);
-  const canTry = planned !== undefined && cause.code !== OTHER_CAUSES && canTryRows(planned, fields);
+  const canTry = planned !== undefined && !UNTRIED.includes(cause.code) && canTryRows(planned, fields);
   const remaining = canTry ? await remainingFailures(stored, { ...cause, step }, loaded.flow, options) : undefined;
   function* storedFailures(): Generator<Failure> {
     for (const part of stored.batches({ cause: id, state: "waiting" }))
@@ -127,7 +134,6 @@ export async function adviseOnRejects(
     remedies: await safeRemedies(remedies, { flow: loaded.flow, plan, options, step }),
     derived: derivedFields(earlier, fields),
     cured: remaining && Math.max(0, waiting - failing),
-    whyNoRetry:
-      cause.code === planned?.plan?.setsAside ? "Each stands for a whole file" : whyNoRetry(plan, step, fields),
+    whyNoRetry: cause.code === BAD_FILE ? "Each stands for a whole file" : whyNoRetry(plan, step, fields),
   };
 }

@@ -70,6 +70,26 @@ onDatabases((type) => {
   });
 });
 
+test("a position passes a row that is set aside only if a retry can load it", async () => {
+  const { db, load, ids } = await setUp();
+  const refusing = testStep({
+    kind: "stateless",
+    open: () => ({
+      process(batch, reject) {
+        for (let row = 0; row < batch.length; row++)
+          if (batch.column(0).get(row) === 2) reject(row, { code: "BAD", reason: "is bad" });
+        return batch;
+      },
+    }),
+  });
+  const Check = { ...refusing, onError: "set-aside" };
+  const Sort = { type: "sort", settings: { by: [{ field: "id" }] } };
+  const stopped = await db.run(flowOf({ In: counter(3), Check, Sort, Out: load() }, "In > Check > Sort > Out"));
+  expect(stopped.error.message).toMatch(/never be loaded: the count of "In".*"Sort" works on all rows together/);
+  await db.run(flowOf({ In: counter(3), Sort, Check, Out: load() }, "In > Sort > Check > Out"));
+  expect(await ids()).toBe("1,3");
+});
+
 test("a target that lags catches up, while those ahead are left out", async () => {
   const { db, load, ids } = await setUp();
   await db.run(flowOf({ In: counter(2), Out: load() }, "In > Out"));

@@ -6,7 +6,9 @@ import type { Environment } from "../../sdk/environment/environment.ts";
 import type { Outputs } from "../../sdk/outputs.ts";
 import type { Json, Position } from "../../sdk/position.ts";
 import type { FlowPlan } from "../planning/plan.ts";
+import { rejectedFieldsOf } from "../planning/plan.ts";
 import { withoutEffects } from "../planning/plan-step.ts";
+import { whyNoRetry } from "../planning/retry-scope.ts";
 import { Edits } from "./edits.ts";
 import type { PositionedSource, Slot } from "./stored-position.ts";
 import { chooseSource, othersOf, readPositions } from "./stored-position.ts";
@@ -98,6 +100,26 @@ export class Positions {
 
   of(step: string): Position | undefined {
     return this.#moves.get(step)?.position;
+  }
+
+  /** Why rows that a step sets aside could never be loaded, if so. `inner` is for those of a sub-transformation. */
+  whyLost(step: string, inner: boolean): string | undefined {
+    const passing = [...this.#moves].find(
+      ([name, { source, position }]) =>
+        !source.position.takesMendedRows &&
+        !position.backfill &&
+        (name === step || stepsAfter(this.#plan, name).some((each) => each.step.name === step)),
+    );
+    if (!passing) return undefined;
+    const [name, { source }] = passing;
+    const reason = inner
+      ? "it is in a sub-transformation"
+      : whyNoRetry(this.#plan, step, rejectedFieldsOf(this.#plan.steps.get(step)!));
+    return (
+      reason &&
+      `Set aside, the row would never be loaded: the ${source.position.kind} of "${name}" would pass it, and it cannot be ` +
+        `retried, as ${reason[0].toLowerCase()}${reason.slice(1)}. Mend the row in its source, or give the step an error hop`
+    );
   }
 
   /** A target has all its rows once its steps have ended. Its next commit then takes the position along. */

@@ -17,6 +17,15 @@ import { Stopwatch } from "../steps/stopwatch.ts";
 import { WOULD_SPLIT } from "./whole-parents.ts";
 import type { RowCounts } from "../steps/row-counts.ts";
 
+/** Why a step's rows must not be set aside, for the sake of a position in its flow or in one that runs it. */
+function whyLost(
+  { positions, options: { within } }: Execution,
+  step: string,
+  inner = Boolean(within),
+): string | undefined {
+  return positions?.whyLost(step, inner) ?? (within && whyLost(within.execution, within.step, true));
+}
+
 /** Before this many rows, a limit in percent is not watched: one early failure would be 100%. */
 const PERCENT_AFTER_ROWS = 1000;
 
@@ -112,13 +121,15 @@ export class RowRouter {
       step.onError === "set-aside" || rejection.failures.every(([{ code }]) => code === plan?.setsAside);
     const fields = rejectedFieldsOf(this.#planned);
     const splits = !routed && !handled && parents?.allows(step.name, rejection, fields) === false;
-    const stops = splits || (!routed && !isSetAside() && !options.sampleRows && !handled);
+    const mayStop = !routed && !options.sampleRows && !handled;
+    const whyNot = splits ? WOULD_SPLIT : mayStop && isSetAside() && whyLost(this.#execution, step.name);
+    const stops = Boolean(whyNot) || (mayStop && !isSetAside());
     rowCounts.rejected += stops ? 1 : rejection.batch.length;
     await this.tap?.rejected?.(rejection);
     const keep = (rows: Rejection) =>
       routed ? options.failedRows?.(step.name, rows, fields, "sent-on") : options.setAside?.(step.name, rows, fields);
     if (stops) options.failedRows?.(step.name, rejection, fields, "stopped-run");
-    if (stops) throw new Error(this.#describe(rejection, 0) + (splits ? `. ${WOULD_SPLIT}` : ""));
+    if (stops) throw new Error(this.#describe(rejection, 0) + (whyNot ? `. ${whyNot}` : ""));
     if (!routed) this.setAsideRows += rejection.batch.length;
     await (parents ? parents.store(rejection, keep) : keep(rejection));
     if (routed) {

@@ -7,6 +7,7 @@ import { reachable } from "../../../shared/graph.ts";
 import { MAY_BE_OLDER } from "../../../shared/rejects.ts";
 import type { Failure } from "../../../shared/run.ts";
 import type { Batch } from "../../data/batch.ts";
+import { batchToJson } from "../../data/json.ts";
 import { packBatch, unpackBatch } from "../../data/pack.ts";
 import type { KeyNames, ParentWatch } from "../../sdk/step-run.ts";
 import { PART_FAILED } from "../../sdk/step-run.ts";
@@ -87,7 +88,10 @@ export class WholeParents {
       reader.given.push({ origins: parents.origins, keys });
       for (const [row, key] of keys.entries()) {
         const failure = failed?.get(key)?.get(count(key));
-        if (failure) reject(row, failure);
+        if (!failure) continue;
+        const [values] = batchToJson(parents.slice(row, row + 1), fields);
+        const named = keyNames.ofParents.map((name) => `${name} ${String(values[findField(fields, name)])}`);
+        reject(row, { ...failure, detail: `${named.join(", ")}, ${failure.detail}` });
       }
     };
   }

@@ -295,8 +295,7 @@ export function inspectFile(
       const own = { ...settings, decimalMark, dateOrder };
       if (!hasEmptyList(table)) tables.push(await inspectTable(file, table, own, reading, run.signal));
     }
-    for (const { titles = [], headings } of others)
-      tables.at(0)?.outside.push(...titles, ...headings);
+    for (const { titles = [], headings } of others) tables.at(0)?.outside.push(...titles, ...headings);
     for (const line of lines) run.log.sink({ ...line, message: withOwnAdvice(line.message) });
     return tables;
   });

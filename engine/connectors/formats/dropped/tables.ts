@@ -98,7 +98,16 @@ async function* allRows(
   file: ListedFile,
   table: DroppedTable,
   wanted: PlacedField[],
-  { totals, otherTables, bareNumbers = false, mergedCells = "check", conventions, batchRows, log, onLeftOut }: TableReading,
+  {
+    totals,
+    otherTables,
+    bareNumbers = false,
+    mergedCells = "check",
+    conventions,
+    batchRows,
+    log,
+    onLeftOut,
+  }: TableReading,
 ): AsyncGenerator<RawRows> {
   if (table.format === "json")
     return yield* jsonRows(

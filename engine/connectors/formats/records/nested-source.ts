@@ -99,9 +99,9 @@ export function withChildOutputs<Settings extends NestedSettings>(
       retry: runner.retry && ((batch, reject) => latest(parted([runner.retry!(batch, note(batch, reject)) as Batch]))),
     };
   }
-  // Only the later step can tell whether it still fails.
+  // A retry meets these again by itself, if they last.
   const judgeAgain: StepPlan["judgeAgain"] = (failure, ...rest) =>
-    failure.code === PART_FAILED ? undefined : plan.judgeAgain?.(failure, ...rest);
+    [PART_FAILED, NO_LIST.code].includes(failure.code) ? undefined : plan.judgeAgain?.(failure, ...rest);
   const nested = { ...ports, open, judgeAgain, setsAside: PART_FAILED };
   // Threads would each see only some of the parents.
   if (plan.kind === "stateless") return { ...plan, ...nested, kind: "ordered", independentRows: true, copies: true };

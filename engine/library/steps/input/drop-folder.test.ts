@@ -62,14 +62,27 @@ test("a price that is merged over rows fails the later ones, until a setting say
 });
 
 test("a sheet that goes on with the table under no headings makes a bad file, and a summary does not", async () => {
-  const One = [["sku", "price"], ["A1", 2.5], ["A2", 3]];
+  const One = [
+    ["sku", "price"],
+    ["A1", 2.5],
+    ["A2", 3],
+  ];
   const files = {
     "a.xlsx": await workbook({ One, Two: [["Continued"], ["A3", 4]] }),
-    "b.xlsx": await workbook({ One, Sums: [["Total", 5.5], ["Count", 2]] }),
+    "b.xlsx": await workbook({
+      One,
+      Sums: [
+        ["Total", 5.5],
+        ["Count", 2],
+      ],
+    }),
   };
   for (const sheet of [undefined, "*"]) {
     const { read, rejected } = await drop(files, { sheet });
-    expect([read, rejected]).toEqual([["A1,2.5", "A2,3"], [expect.stringMatching(/a.xlsx \(Two\) has no headings.*Set Sheet/)]]);
+    expect([read, rejected]).toEqual([
+      ["A1,2.5", "A2,3"],
+      [expect.stringMatching(/a.xlsx \(Two\) has no headings.*Set Sheet/)],
+    ]);
   }
   expect((await drop({ "a.xlsx": files["a.xlsx"] }, { sheet: "One" })).read).toEqual(["A1,2.5", "A2,3"]);
 });

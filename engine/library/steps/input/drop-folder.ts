@@ -56,6 +56,7 @@ export default defineStep({
       position: {
         kind: "list of files",
         heedsOthers: true,
+        takesMendedRows: true,
         identify() {
           const place = folderIdentity(folder, environment);
           return { place, selection: JSON.stringify([pattern, sheet, rows]), essence: place };

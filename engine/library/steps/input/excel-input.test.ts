@@ -47,7 +47,15 @@ test("a sheet that goes on with the table under no headings is not passed over",
     for (const Two of [rows(5), rows(5).slice(0, 1), [["Page 2"], [], ...rows(5)]])
       expect(await outcome({ One, Two }, settings)).toMatch(/\(Two\) has no headings.*sheet One.*Set Sheet/);
     expect(await outcome({ One, Two: rows(5) }, { ...settings, sheet: "One" })).toBe(5);
-    for (const Two of [[["Grower", "Place", "Stock"], ...rows(5)], [["Total", 15], ["Count", 5]], [["Leeds"], ["York"]], [["Notes"]]])
+    for (const Two of [
+      [["Grower", "Place", "Stock"], ...rows(5)],
+      [
+        ["Total", 15],
+        ["Count", 5],
+      ],
+      [["Leeds"], ["York"]],
+      [["Notes"]],
+    ])
       expect(await outcome({ One, Two }, settings)).toBe(5);
   }
   expect(await outcome({ One: rows(0), Two: rows(5) })).toMatch(/same columns on the sheets One and Two/);
