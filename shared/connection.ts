@@ -42,6 +42,10 @@ export interface Connection {
   zeroDatesAreNull?: boolean;
   /** How a boolean is written into a text column, as in `1;0`. */
   booleanMask?: string;
+  /** Steps that read types as Kettle does give a timestamp as Kettle's Date. */
+  timestampsAsDates?: boolean;
+  /** Oracle: those steps give a `NUMBER(38)` as an integer. */
+  number38AsInteger?: boolean;
   /** PostgreSQL: `transaction` or `none`. By default a pooler is detected. */
   pooler?: string;
   /** How long a server may be silent before it is asked whether it is still working. */

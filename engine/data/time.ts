@@ -192,6 +192,18 @@ export function addTime(time: Time, amount: number, unit: TimeUnit, zone?: Zone)
   return checkedTimeAt(daysOf(time) + days, clockOf(time) + rest);
 }
 
+/**
+ * Moves an instant by days or longer units as Java's calendar does. A time of day that the clocks skip is read by the
+ * offset that they change to, if days were added from before the change and the day stays the same.
+ */
+export function addAsCalendar(instant: Time, amount: number, unit: TimeUnit, zone: Zone): Time {
+  const wall = addTime(zone.toWall(instant), amount, unit);
+  if (countsMonths(unit)) return amount === 0 ? instant : zone.toInstant(wall);
+  const unadjusted = shiftTime(wall, -zone.offsetAt(instant));
+  const adjusted = shiftTime(wall, -zone.offsetAt(unadjusted));
+  return daysOf(zone.toWall(adjusted)) === daysOf(wall) ? adjusted : unadjusted;
+}
+
 /** The whole units from `from` to `to`, cut towards zero. */
 export function timeDifference(from: Time, to: Time, unit: TimeUnit): number | bigint {
   if (countsMonths(unit)) {

@@ -44,7 +44,10 @@ export interface ScriptDialect {
   givenDates?: Spelling;
   /** For a listed field whose variable no script sets. */
   unsetVariables: "error" | "null";
-  /** Whether `dateDiff` counts working days from the second date back to the first, and takes unknown units for days. */
+  /**
+   * Whether `dateDiff` counts working days from the second date back to the first and takes unknown units for days,
+   * and `getFiscalDate` counts days of 24 hours.
+   */
   looseDifferences: boolean;
   /** What built-in functions give for a null, by their names, where that is not as usual. */
   resultsForNull?: Record<string, string | number | boolean | null>;

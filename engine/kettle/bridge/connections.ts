@@ -47,9 +47,13 @@ async function connectionNode(name: string, original: XmlNode | undefined, envir
     ...(given.type === "postgres" && { currentSchema: given.schema, sslrootcert: given.authorityFile }),
     instance: type === "MSSQL" ? given.instance : undefined,
   }).map(([option, value]) => [`EXTRA_OPTION_${type}.${option}`, value] as const);
+  const supported = [
+    ["SUPPORTS_TIMESTAMP_DATA_TYPE", given.timestampsAsDates ? "N" : "Y"],
+    ["SUPPORTS_BOOLEAN_DATA_TYPE", given.booleanMask === "Y;N" ? "N" : "Y"],
+  ];
   const own = [
     ...options,
-    ...(isKept ? [] : ["TIMESTAMP", "BOOLEAN"].map((kind) => [`SUPPORTS_${kind}_DATA_TYPE`, "Y"])),
+    ...(isKept ? [] : supported),
     ["PORT_NUMBER", given.port],
     ["SQL_CONNECT", given.initialSql],
     ["PREFERRED_SCHEMA_NAME", given.schema?.split(",")[0]],

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { importConnection } from "./connections.ts";
+import { importConnection, withAttributesOf } from "./connections.ts";
+import { connectionAt } from "./foreign-connections.ts";
+import { asInKettle } from "../../connectors/databases/values/kettle-types.ts";
 import { Passwords } from "../../base/obfuscated-passwords.ts";
 import { parseXml } from "../mapping/xml.ts";
 
@@ -48,4 +50,33 @@ test("options and SQL on connecting are carried over", () => {
 test("what cannot be reached says why", () => {
   expect(imported({ type: "GENERIC" }, { CUSTOM_DRIVER_CLASS: "org.h2.Driver" })).toMatch(/org.h2.Driver/);
   expect(imported({ type: "MYSQL", access: "JNDI" })).toMatch(/JNDI/);
+});
+
+test.for([
+  ["POSTGRESQL", {}, { timestampsAsDates: true, booleanMask: "Y;N" }],
+  ["POSTGRESQL", { SUPPORTS_TIMESTAMP_DATA_TYPE: "Y", SUPPORTS_BOOLEAN_DATA_TYPE: "Y" }, { booleanMask: "true;false" }],
+  [
+    "GENERIC",
+    { CUSTOM_URL: "jdbc:postgresql://a/b", DATABASE_DIALECT_ID: "PostgreSQL", SUPPORTS_TIMESTAMP_DATA_TYPE: "Y" },
+    { timestampsAsDates: true, booleanMask: "Y;N" },
+  ],
+])("the types that %s supports with %j", ([type, attributes, expected]) => {
+  const { timestampsAsDates, booleanMask } = imported({ type, server: "a" }, attributes);
+  expect({ timestampsAsDates, booleanMask }).toEqual(expected);
+});
+
+test.for([
+  ["N", "integer"],
+  ["Y", "decimal"],
+])("with a strict NUMBER(38) of %s, Oracle's INTEGER is read as %s", ([strict, type]) => {
+  const connection = imported({ type: "ORACLE", server: "a" }, { STRICT_NUMBER_38_INTERPRETATION: strict });
+  expect(connection.type).toBe("oracle");
+  expect(asInKettle({ name: "id", type: "decimal", length: 38, scale: 0 }, connection).type).toBe(type);
+});
+
+test("a JNDI connection keeps its own attributes", () => {
+  const naming = connectionAt("db", {}, { SQL_CONNECT: "SET a = 1", SUPPORTS_BOOLEAN_DATA_TYPE: "Y" });
+  const node = withAttributesOf(naming, connectionAt("source", { url: "jdbc:mysql://a/shop" }));
+  const expected = { host: "a", initialSql: "SET a = 1", booleanMask: "1;0" };
+  expect(importConnection(node, new Passwords())).toMatchObject(expected);
 });

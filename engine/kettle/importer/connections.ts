@@ -1,6 +1,7 @@
 import type { Connection } from "../../../shared/connection.ts";
 import type { Passwords } from "../../base/obfuscated-passwords.ts";
 import { numberOrVariable } from "../mapping/values.ts";
+import { changed } from "../mapping/write-xml.ts";
 import type { XmlNode } from "../mapping/xml.ts";
 import { harmlessInConnections, harmlessInDrivers } from "./harmless-tags.ts";
 import { matters, unreadTags } from "./unread-tags.ts";
@@ -187,6 +188,16 @@ function serverSettings(source: Source, { options: inUrl = [], ...place }: Addre
 
 const zoneOptions = ["servertimezone", "connectiontimezone", "usetimezone", "usejdbccomplianttimezoneshift"];
 
+/** What Kettle applies to a connection however it is reached. */
+const BEYOND_THE_ADDRESS = /^(SQL_CONNECT|SUPPORTS_|FORCE_IDENTIFIERS_)/;
+
+/** A JNDI data source, with those attributes of the connection that names it. */
+export function withAttributesOf(naming: XmlNode, dataSource: XmlNode): XmlNode {
+  const kept = [...attributesOf(naming)].filter(([code]) => BEYOND_THE_ADDRESS.test(code));
+  const attribute = [...kept, ...attributesOf(dataSource)].map(([code, value = ""]) => ({ code, attribute: value }));
+  return changed(dataSource, { attributes: { attribute } });
+}
+
 /** A `<connection>`, or the reason why it cannot be carried over. */
 export function importConnection(
   node: XmlNode,
@@ -209,16 +220,27 @@ export function importConnection(
   const name = node.text("name");
   if (zoneOptions.map((option) => options.get(option)).some(Boolean))
     differs?.(`The connection ${name} names the server's time zone. Times are read and written as they stand`);
-  if (/^(y|true)$/i.test(attributes.get("MSSQL_DOUBLE_DECIMAL_SEPARATOR") ?? "") && database.type === "sqlserver")
+  // An attribute that is absent is off.
+  const isOn = (code: string) => /^(y|true)$/i.test(attributes.get(code) ?? "");
+  if (["LOWER", "UPPER"].map((kind) => isOn(`FORCE_IDENTIFIERS_TO_${kind}CASE`)).includes(true))
+    differs?.(`The connection ${name} changes no name's case. Of names that differ only in case, a step takes the one that it spells`);
+  if (isOn("MSSQL_DOUBLE_DECIMAL_SEPARATOR") && database.type === "sqlserver")
     differs?.(`On the connection ${name}, a step's schema is a schema, where Kettle wrote database..table`);
   // Kettle binds either a letter or a real boolean, which the database spells in its own way if the column is text.
-  const masks: Record<string, string> = { N: "Y;N", Y: database.type === "postgres" ? "true;false" : "1;0" };
-  const booleanMask = masks[attributes.get("SUPPORTS_BOOLEAN_DATA_TYPE")?.toUpperCase() ?? ""];
+  const realBooleans = database.type === "postgres" ? "true;false" : "1;0";
+  // A generic connection that names a dialect takes the dialect's defaults.
+  const hasDialect = kettleType === "GENERIC" && !/^(generic|$)/i.test(attributes.get("DATABASE_DIALECT_ID") ?? "");
+  const supports = (type: string) => isOn(`SUPPORTS_${type}_DATA_TYPE`) && !hasDialect;
+  const types = {
+    booleanMask: supports("BOOLEAN") ? realBooleans : "Y;N",
+    ...(!supports("TIMESTAMP") && { timestampsAsDates: true }),
+    ...(!isOn("STRICT_NUMBER_38_INTERPRETATION") && kettleType === "ORACLE" && { number38AsInteger: true }),
+  };
   const unread = [...unreadTags(node, harmlessInConnections), ...attributes.unread(), ...options.unread()];
   if (unread.length > 1) return `the options ${unread.join(", ")} are not supported`;
   if (unread.length > 0) return `the option ${unread[0]} is not supported`;
   // Kettle puts a preferred schema before the tables of steps. A flow's own SQL still finds those of `public`.
   const preferred = database.type === "postgres" && !options.get("currentschema") && preferredSchemaOf(node);
   const path = preferred && preferred !== "public" && { schema: `${preferred}, public` };
-  return { type: database.type, ...settings, ...path, ...(booleanMask && { booleanMask }) };
+  return { type: database.type, ...settings, ...path, ...types };
 }

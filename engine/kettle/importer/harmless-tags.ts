@@ -169,8 +169,7 @@ export const harmlessInConnections = `attributes/attribute/code *tablespace serv
 
 /** The same for the codes of a connection's attributes, and the options of its driver. */
 export const harmlessInDrivers = `PORT_NUMBER CUSTOM_* DATABASE_DIALECT_ID PREFERRED_SCHEMA_NAME
-  USE_POOLING *_POOL_SIZE POOLING_* STREAM_RESULTS SUPPORTS_*_DATA_TYPE PRESERVE_RESERVED_WORD_CASE QUOTE_ALL_FIELDS
-  FORCE_IDENTIFIERS_TO_*
+  USE_POOLING *_POOL_SIZE POOLING_* STREAM_RESULTS PRESERVE_RESERVED_WORD_CASE QUOTE_ALL_FIELDS
   *timeout *fetchSize *prefetch useCursorFetch reWriteBatched* useServerPrepStmts cachePrepStmts prepStmtCache*
   prepareThreshold useCompression tcpKeepAlive autoReconnect* maxReconnects allowPublicKeyRetrieval allowMultiQueries
   allowLoadLocalInfile useUnicode characterEncoding characterSetResults charSet collation_connection connectionCollation

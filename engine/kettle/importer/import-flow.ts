@@ -4,7 +4,7 @@ import type { Connection } from "../../../shared/connection.ts";
 import type { Conventions, Flow, Note, Parameter } from "../../../shared/flow.ts";
 import { variablesIn } from "../../../shared/variables.ts";
 import { repositoryRootOf } from "../../sdk/environment/imported.ts";
-import { hasVariableUrl, importConnection, preferredSchemaOf } from "./connections.ts";
+import { hasVariableUrl, importConnection, preferredSchemaOf, withAttributesOf } from "./connections.ts";
 import { harmlessInFlows } from "./harmless-tags.ts";
 import { scrubbed } from "../../base/credentials.ts";
 import { hideInParameters } from "./hide-passwords.ts";
@@ -84,7 +84,8 @@ function importConnections(own: XmlNode[], around: Surroundings, uses: string | 
     const source = node
       .text("database")
       ?.replace(/\$\{([^{}]+)\}/g, (_, name: string) => ownValue(importing.known, name) ?? "");
-    const definition = access === "JNDI" ? dataSources.get(source?.toLowerCase() ?? "") : node;
+    const dataSource = dataSources.get(source?.toLowerCase() ?? "");
+    const definition = access === "JNDI" ? dataSource && withAttributesOf(node, dataSource) : node;
     // What it stands for is set up on the machine. A project connection of the same name takes its place.
     if (!definition || access === "ODBC") continue;
     unifiedText([definition]);

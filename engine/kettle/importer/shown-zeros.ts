@@ -27,6 +27,11 @@ function makingOf(node: XmlNode, field: string, typesBefore: () => StatedTypes):
     const made = item("lookup/value", "rename", "name");
     return made && { choosesZeros: /^(BigNumber|Number|None|-|)$/i.test(typeOf(made)) };
   }
+  if (type === "CsvInput") {
+    const made = item("fields/field", "name");
+    // Only a mask with no symbols of its own keeps the number from passing through a float.
+    return made && { choosesZeros: isBig(made) && (!made.text("format") || Boolean(made.text("decimal", "group"))) };
+  }
   if (type === "Calculator") {
     const made = item("calculation", "field_name");
     return made && { from: isBig(made) ? ["a", "b", "c"].map((letter) => made.text(`field_${letter}`)) : [] };

@@ -13,6 +13,9 @@ const customRounding = (places: string, mode: string) =>
   `0, if($A < 0, floor($A, ${places}), ceiling($A, ${places})), 4, round($A, ${places}), ` +
   `5, sign($A) * -round(-abs($A), ${places}, 'half-up'), 6, round($A, ${places}, 'half-even'), round($A, ${places}, 'half-up'))`;
 
+/** Kettle goes by the wall clock, even between instants. */
+const onTheClock = (unit: string) => `date_diff(to_datetime($B), to_datetime($A), '${unit}')`;
+
 /** The last day counts only if it is no earlier in the day than the first. */
 const workingDays = (from: string, to: string) =>
   `working_days(${from}, date_add(${from}, date_diff(${from}, ${to}, 'day'), 'day'))`;
@@ -59,7 +62,7 @@ const calculations: Record<string, string> = {
   ADD_HOURS: "date_add($A, to_integer($B), 'hour')",
   ADD_MINUTES: "date_add($A, to_integer($B), 'minute')",
   ADD_SECONDS: "date_add($A, to_integer($B), 'second')",
-  ADD_TIME_TO_DATE: "if($B is null, $A, at_time($A, $B))",
+  ADD_TIME_TO_DATE: "if($B is null, $A, date_add($A, date_diff(at_time($A, '0:00'), at_time($A, $B), 'second'), 'second'))",
   REMOVE_TIME_FROM_DATE: "start_of($A, 'day')",
   YEAR_OF_DATE: "year($A)",
   QUARTER_OF_DATE: "quarter($A)",
@@ -74,10 +77,10 @@ const calculations: Record<string, string> = {
   MINUTE_OF_HOUR: "minute($A)",
   SECOND_OF_MINUTE: "second($A)",
   DATE_DIFF: "date_diff($B, $A, 'day')",
-  DATE_DIFF_HR: "date_diff($B, $A, 'hour')",
-  DATE_DIFF_MN: "date_diff($B, $A, 'minute')",
-  DATE_DIFF_SEC: "date_diff($B, $A, 'second')",
-  DATE_DIFF_MSEC: "date_diff($B, $A, 'millisecond')",
+  DATE_DIFF_HR: onTheClock("hour"),
+  DATE_DIFF_MN: onTheClock("minute"),
+  DATE_DIFF_SEC: onTheClock("second"),
+  DATE_DIFF_MSEC: onTheClock("millisecond"),
   DATE_WORKING_DIFF: `if($B <= $A, ${workingDays("$B", "$A")}, -${workingDays("$A", "$B")})`,
   FIRST_DAY_OF_MONTH: "start_of($A, 'month')",
   LAST_DAY_OF_MONTH: "last_day($A)",

@@ -20,6 +20,10 @@ function addToInstant(instant: Time, count: number, unit: time.TimeUnit, zone: t
   return zone.toWall(atSameOffset) === wall ? atSameOffset : zone.toInstant(wall);
 }
 
+/** The result is never a time that the clocks skip. */
+const addToRealTime = (wall: Time, count: number, unit: time.TimeUnit, zone: time.Zone) =>
+  zone.toWall(time.addAsCalendar(zone.toInstant(wall), count, unit, zone));
+
 const reading = (read: (value: Time) => number) => ({
   takes: { date: "time" } as const,
   gives: "integer" as const,
@@ -150,7 +154,9 @@ export default {
           time.addTime(value, count, unit, isInstant ? undefined : zone),
         );
       }
-      const add = isInstant ? addToInstant : time.addTime;
+      const hasOnlyRealTimes = scope.conventions.skippedTimes === "error" && !zone.fixed && date.type !== "date";
+      const [plain, real] = isInstant ? [addToInstant, time.addAsCalendar] : [time.addTime, addToRealTime];
+      const add = hasOnlyRealTimes ? real : plain;
       return eachRow(date.type, [date, amount], (value: Time, count: number) =>
         add(value, Math.trunc(count), unit, zone),
       );

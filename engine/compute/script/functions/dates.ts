@@ -1,6 +1,7 @@
 import type { Spelling } from "../../../../shared/fields.ts";
 import type { Time, TimeUnit } from "../../../data/time.ts";
 import {
+  addAsCalendar,
   addTime,
   dayOfYear,
   daysOf,
@@ -66,7 +67,7 @@ function addWorkingDays(wall: Time, amount: number): Time {
 export function addToDate(values: ScriptValues, date: unknown, amount: number, unit: TimeUnit | "working day") {
   if (unit === "working day") return values.dateOnWall(addWorkingDays(values.wallOf(date), amount));
   if (/hour|minute|second/.test(unit)) return values.dateAt(addTime(values.instantOf(date), amount, unit));
-  return values.dateOnWall(addTime(values.wallOf(date), amount, unit));
+  return values.dateAt(addAsCalendar(values.instantOf(date), amount, unit, values.zone));
 }
 
 function difference(from: Time, to: Time, unit: TimeUnit | "working day") {
@@ -164,7 +165,8 @@ export const dateFunctions = [
     ({ values }, date, start) => {
       const wall = values.wallOf(date);
       const opening = parseDate(values, `${String(start)}${partsOf(wall).year}`, { mask: "dd.MM.yyyy" });
-      const days = Number(timeDifference(values.wallOf(opening), wall, "day"));
+      const read = (each: unknown) => (values.dialect.looseDifferences ? values.instantOf(each) : values.wallOf(each));
+      const days = Number(timeDifference(read(opening), read(date), "day"));
       return values.dateOnWall(addTime(addTime(truncateTime(wall, "year"), 1, "year"), days, "day"));
     },
   ),

@@ -4,6 +4,7 @@ import { RefusedError } from "../connections/database-error.ts";
 import type { Database } from "../connections/database.ts";
 import { inParts } from "../connections/round-trips.ts";
 import type { Sql } from "../drivers/driver.ts";
+import { withLastZeros } from "../values/last-zeros.ts";
 import { parametersOf } from "../values/mapping.ts";
 import type { Session } from "../sessions/session.ts";
 import type { KeyGroup, TableKeys } from "../keys/table-keys.ts";
@@ -42,10 +43,11 @@ export class Updates {
   statements({ keyValues, columns }: Changes, rows: number[]): Sql[] {
     const set = `UPDATE ${this.#keys.table.quoted} SET ${this.#targets.map(({ quoted }) => `${quoted} = ?`).join()}`;
     const conditions = this.#keys.rowConditions(keyValues, rows);
+    const sent = withLastZeros(columns, this.#targets, this.#database);
     return rows.flatMap((row) => {
       const where = conditions.get(row);
       if (!where) return [];
-      return { text: `${set} WHERE ${where.text}`, parameters: [...parametersOf(columns, row), ...where.parameters] };
+      return { text: `${set} WHERE ${where.text}`, parameters: [...parametersOf(sent, row), ...where.parameters] };
     });
   }
 

@@ -85,16 +85,17 @@ export function completedConnection(name: string, environment: Environment) {
 }
 
 const conventionsOf = (
-  booleanMask: string | undefined,
+  { booleanMask, timestampsAsDates, number38AsInteger }: Partial<Connection>,
   { jdbc }: Dialect,
   { conventions }: Environment,
-): DatabaseConventions => ({ ...conventions, booleanMask, jdbc });
+): DatabaseConventions => ({ ...conventions, booleanMask, timestampsAsDates, number38AsInteger, jdbc });
 
 /** The conventions that a connection is going to have. */
 export function connectionConventions(name: string, environment: Environment): DatabaseConventions {
-  const { booleanMask } = findConnection(name, environment);
+  const connection = findConnection(name, environment);
+  const { booleanMask } = connection;
   const mask = typeof booleanMask === "string" ? environment.fill(booleanMask) : undefined;
-  return conventionsOf(mask, dialectOf(name, environment), environment);
+  return conventionsOf({ ...connection, booleanMask: mask }, dialectOf(name, environment), environment);
 }
 
 async function connect(
@@ -106,7 +107,7 @@ async function connect(
   const { readOnly = false, mayBeMissing = false } = options;
   const { run: scope } = environment;
   const { definition } = definitionOf(name, environment, options.connection);
-  const conventions = conventionsOf(settings.booleanMask, definition.dialect, environment);
+  const conventions = conventionsOf(settings, definition.dialect, environment);
   const { waitSeconds = WAIT_SECONDS, silenceSeconds = SILENCE_SECONDS } = settings;
   // Stop must not keep a log table from being told how the run ended.
   const signal = options.signal ?? (readOnly ? scope?.signal : undefined);

@@ -1,5 +1,6 @@
 import type { Field, FieldType, Table } from "../../../../shared/fields.ts";
 import { contentOf } from "../../../../shared/fields.ts";
+import { withLastZeros } from "../values/last-zeros.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import { toJson } from "../../../data/json.ts";
@@ -173,7 +174,8 @@ export class Database extends LiveConnection {
   }
 
   /** Inserts rows whose values fit their columns. If it fails, some may be in the table. */
-  async insert(load: Load): Promise<void> {
+  async insert(given: Load): Promise<void> {
+    const load = { ...given, columns: withLastZeros(given.columns, given.targets, this) };
     const isLone = load.rows.length === 1 && this.dialect.loadStyle?.lenient;
     const { table, rows } = load;
     const { needsInserts } = this.dialect.catalog;

@@ -9,6 +9,7 @@ import { converter, valueConverter } from "../../../data/convert.ts";
 import type { Reject } from "../../../data/value.ts";
 import { decimalsIn, withDecimals } from "../../../data/java-decimals.ts";
 import type { JdbcForm } from "../drivers/dialect.ts";
+import type { KettleReading } from "../values/kettle-types.ts";
 import type { RawRows } from "../drivers/driver.ts";
 
 export interface Rows extends RawRows {
@@ -18,7 +19,7 @@ export interface Rows extends RawRows {
 }
 
 /** A flow's conventions, with what its connection adds to them. */
-export interface DatabaseConventions extends Conventions {
+export interface DatabaseConventions extends Conventions, KettleReading {
   booleanMask?: string;
   jdbc?: JdbcForm[];
 }

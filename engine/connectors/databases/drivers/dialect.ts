@@ -266,6 +266,8 @@ export interface Dialect {
   floatCast?(type: FieldType): ((value: number) => number) | undefined;
   /** How the database's driver for Java sends values, where that changes what they mean. */
   jdbc?: JdbcForm[];
+  /** The declared type, if any, that stores each number with as many decimals as it was given. */
+  keepsZeros?: string;
   /** Where the database compares a number with a text column as numbers: SQL for the text's number, null if it is none. */
   textAsNumber?(text: string): string;
   /** Throws for a user's SQL that the database would run, and get wrong. */

@@ -11,6 +11,14 @@ export const booleanMaskSetting = setting
   })
   .optional();
 
+export const timestampsAsDatesSetting = setting
+  .flag("Timestamps are Kettle's Dates", {
+    advanced: true,
+    importedOnly: true,
+    description: "Imported steps then write a timestamp that has no mask with three decimals, not nine.",
+  })
+  .optional();
+
 /** The settings of a database that is reached over a network. */
 export const serverSettings = {
   host: setting.text("Host", { inline: true, placeholder: "localhost" }).optional(),
@@ -44,6 +52,7 @@ export const serverSettings = {
     })
     .optional(),
   booleanMask: booleanMaskSetting,
+  timestampsAsDates: timestampsAsDatesSetting,
   silenceSeconds: setting
     .number("Seconds of silence before a check", {
       advanced: true,

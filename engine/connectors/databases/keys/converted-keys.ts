@@ -21,7 +21,7 @@ function typeFor(field: Field, target: TableColumn, isFirst: boolean): Field["ty
   if (isTemporal(type) && isTemporal(target.type)) return isFirst && scale <= 3 && DAY_MASK.test(mask) ? "date" : type;
   // Text with no spelling of its own is read as a database reads it.
   if (type === "text" && !mask && !decimalSymbol) return type;
-  return asInKettle(fieldOfColumn(target.name, target)).type;
+  return asInKettle(fieldOfColumn(target.name, target), {}).type;
 }
 
 /** Keys that are first converted to their columns' types, by their own masks. `append` adds those values to a batch. */

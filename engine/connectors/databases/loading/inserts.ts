@@ -3,6 +3,7 @@ import { rowRange } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
+import { withLastZeros } from "../values/last-zeros.ts";
 import { parametersOf } from "../values/mapping.ts";
 import { RefusedError } from "../connections/database-error.ts";
 import { inParts, lengthOfAll } from "../connections/round-trips.ts";
@@ -27,9 +28,10 @@ export async function insertReturning(
   const verb = await database.insertVerb(table.quoted);
   const insert = `${verb} INTO ${table.quoted} (${columnList(targets)}) VALUES (${targets.map(() => "?").join()})`;
   const text = database.dialect.returning(insert, key.quoted);
+  const sent = withLastZeros(columns, targets, database);
   const statements = Array.from({ length: columns[0].length }, (_, row) => ({
     text,
-    parameters: parametersOf(columns, row),
+    parameters: parametersOf(sent, row),
   }));
   const keys = await database.queryAll(statements, [{ name: key.name, type: "integer" }], { oneResultEach: true });
   if (keys.length !== statements.length)

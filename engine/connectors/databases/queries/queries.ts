@@ -155,7 +155,7 @@ export async function planQuery(
   });
   const inKettle = (field: Field): Field =>
     withQueryMask(
-      asInKettle(field.type === "text" && dropsLengths ? { ...field, length: undefined } : field),
+      asInKettle(field.type === "text" && dropsLengths ? { ...field, length: undefined } : field, sending),
       context.conventions,
     );
   const fields = settings.kettleTypes ? described.map(inKettle) : [...described];

@@ -5,10 +5,12 @@ import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import { columnNamed, demandTable, describeTable } from "../connections/catalog.ts";
+import { connectionConventions } from "../connections/connect.ts";
 import { fieldOfColumn } from "../connections/database.ts";
 import type { Database } from "../connections/database.ts";
 import { clockSpellings, databaseRules } from "../connections/results.ts";
 import { storedType } from "../values/fit.ts";
+import type { KettleReading } from "../values/kettle-types.ts";
 import { asInKettle } from "../values/kettle-types.ts";
 import { askDatabase } from "./queries.ts";
 
@@ -38,12 +40,13 @@ interface Returned {
 }
 
 /** The given type stands where the column's is the same to Kettle, or says little. */
-function withColumnType(given: Field, column: TableColumn, withLengths: boolean): Field {
+function withColumnType(given: Field, column: TableColumn, withLengths: boolean, reading: KettleReading): Field {
   if (column.untyped || column.milliseconds !== undefined) return given;
-  const own = asInKettle(fieldOfColumn(given.name, column));
+  const own = asInKettle(fieldOfColumn(given.name, column), reading);
   const { scale, holdsTimestamps } = own;
   const kept = { ...given, ...(scale !== undefined && { scale }), ...(holdsTimestamps && { holdsTimestamps }) };
-  if (isTemporal(own.type) && isTemporal(given.type)) return kept;
+  // An instant stays one, as a datetime cannot tell apart the hours that the clocks repeat.
+  if (isTemporal(own.type) && isTemporal(given.type)) return own.type === "instant" ? { ...kept, type: own.type } : kept;
   return own.type === given.type && !withLengths ? kept : own;
 }
 
@@ -56,17 +59,18 @@ export async function returnedFields(settings: Returned, context: PlanContext, w
     // The flow itself may be about to make the table.
     if (isTyped && !(await describeTable(database, table))) return given;
     const described = await demandTable(database, table);
+    const reading = connectionConventions(connection, context.environment);
     const fields: Field[] = [];
     for (const { column, name = column, type } of values) {
       if (type)
         fields.push(
-          columnTypes ? withColumnType({ name, type }, columnNamed(described, column), withLengths) : { name, type },
+          columnTypes ? withColumnType({ name, type }, columnNamed(described, column), withLengths, reading) : { name, type },
         );
       else {
         const own = columnNamed(described, column);
         const used = await database.typeAsUsed(own, [{ table: described.quoted, column: own.quoted }]);
         const field = fieldOfColumn(name, { ...own, type: used });
-        fields.push(columnTypes ? asInKettle(field) : field);
+        fields.push(columnTypes ? asInKettle(field, reading) : field);
       }
     }
     return fields;

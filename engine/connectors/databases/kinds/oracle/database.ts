@@ -11,6 +11,13 @@ export default defineDatabase({
     database: setting.text("Database", { description: "The service name." }).optional(),
     schema: schemaSetting,
     sid: setting.flag("The database is a SID", { advanced: true }).optional(),
+    number38AsInteger: setting
+      .flag("NUMBER(38) is an integer", {
+        advanced: true,
+        importedOnly: true,
+        description: "Imported steps then read such a column, as Oracle's INTEGER is, as Kettle does by default.",
+      })
+      .optional(),
   }),
   usualPort: 1521,
   naming: { usualSchema: (user) => user.toUpperCase() },

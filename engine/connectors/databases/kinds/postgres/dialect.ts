@@ -241,6 +241,7 @@ export const postgres: Dialect = {
       ? (value) => (scaleOf(value) >= 0 ? value + 0 : Number(value.toPrecision(15)))
       : undefined;
   },
+  keepsZeros: "numeric",
   jdbc: [
     {
       types: ["datetime", "instant"],

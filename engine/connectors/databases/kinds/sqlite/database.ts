@@ -1,6 +1,6 @@
 import { setting } from "../../../../sdk/settings.ts";
 import { defineDatabase } from "../../drivers/definition.ts";
-import { booleanMaskSetting } from "../../drivers/server-settings.ts";
+import { booleanMaskSetting, timestampsAsDatesSetting } from "../../drivers/server-settings.ts";
 import { sqlite } from "./dialect.ts";
 
 export default defineDatabase({
@@ -9,6 +9,7 @@ export default defineDatabase({
   settings: setting.object({
     file: setting.outputFile("File", { local: true, placeholder: "data/warehouse.sqlite" }),
     booleanMask: booleanMaskSetting,
+    timestampsAsDates: timestampsAsDatesSetting,
   }),
   naming: { usualSchema: () => "main" },
   dialect: sqlite,
