@@ -223,7 +223,9 @@ export function importConnection(
   // An attribute that is absent is off.
   const isOn = (code: string) => /^(y|true)$/i.test(attributes.get(code) ?? "");
   if (["LOWER", "UPPER"].map((kind) => isOn(`FORCE_IDENTIFIERS_TO_${kind}CASE`)).includes(true))
-    differs?.(`The connection ${name} changes no name's case. Of names that differ only in case, a step takes the one that it spells`);
+    differs?.(
+      `The connection ${name} changes no name's case. Of names that differ only in case, a step takes the one that it spells`,
+    );
   if (isOn("MSSQL_DOUBLE_DECIMAL_SEPARATOR") && database.type === "sqlserver")
     differs?.(`On the connection ${name}, a step's schema is a schema, where Kettle wrote database..table`);
   // Kettle binds either a letter or a real boolean, which the database spells in its own way if the column is text.

@@ -20,5 +20,7 @@ export function typesBefore({ steps, hops }: Pick<Flow, "steps" | "hops">, { nam
       ),
     )
     .filter(({ type }) => type);
-  return new Map(declared.toReversed().map((each) => [each.rename ?? each.name ?? each.field ?? each.column, each.type]));
+  return new Map(
+    declared.toReversed().map((each) => [each.rename ?? each.name ?? each.field ?? each.column, each.type]),
+  );
 }

@@ -62,7 +62,8 @@ const calculations: Record<string, string> = {
   ADD_HOURS: "date_add($A, to_integer($B), 'hour')",
   ADD_MINUTES: "date_add($A, to_integer($B), 'minute')",
   ADD_SECONDS: "date_add($A, to_integer($B), 'second')",
-  ADD_TIME_TO_DATE: "if($B is null, $A, date_add($A, date_diff(at_time($A, '0:00'), at_time($A, $B), 'second'), 'second'))",
+  ADD_TIME_TO_DATE:
+    "if($B is null, $A, date_add($A, date_diff(at_time($A, '0:00'), at_time($A, $B), 'second'), 'second'))",
   REMOVE_TIME_FROM_DATE: "start_of($A, 'day')",
   YEAR_OF_DATE: "year($A)",
   QUARTER_OF_DATE: "quarter($A)",

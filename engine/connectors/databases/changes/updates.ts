@@ -4,7 +4,7 @@ import { RefusedError } from "../connections/database-error.ts";
 import type { Database } from "../connections/database.ts";
 import { inParts } from "../connections/round-trips.ts";
 import type { Sql } from "../drivers/driver.ts";
-import { withLastZeros } from "../values/last-zeros.ts";
+import { withLastZeros } from "../connections/last-zeros.ts";
 import { parametersOf } from "../values/mapping.ts";
 import type { Session } from "../sessions/session.ts";
 import type { KeyGroup, TableKeys } from "../keys/table-keys.ts";

@@ -1,6 +1,6 @@
 import type { Field, FieldType, Table } from "../../../../shared/fields.ts";
 import { contentOf } from "../../../../shared/fields.ts";
-import { withLastZeros } from "../values/last-zeros.ts";
+import { withLastZeros } from "./last-zeros.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import { toJson } from "../../../data/json.ts";

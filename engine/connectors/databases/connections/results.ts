@@ -1,3 +1,4 @@
+import type { Connection } from "../../../../shared/connection.ts";
 import type { Field } from "../../../../shared/fields.ts";
 import { isTemporal } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
@@ -9,7 +10,6 @@ import { converter, valueConverter } from "../../../data/convert.ts";
 import type { Reject } from "../../../data/value.ts";
 import { decimalsIn, withDecimals } from "../../../data/java-decimals.ts";
 import type { JdbcForm } from "../drivers/dialect.ts";
-import type { KettleReading } from "../values/kettle-types.ts";
 import type { RawRows } from "../drivers/driver.ts";
 
 export interface Rows extends RawRows {
@@ -17,6 +17,9 @@ export interface Rows extends RawRows {
   /** Values that no field can hold, such as the date 0000-00-00. They are null in `columns`. */
   failures: [row: number, failure: Failure][];
 }
+
+/** What a connection says about the types that Kettle reads. */
+export type KettleReading = Pick<Connection, "timestampsAsDates" | "number38AsInteger">;
 
 /** A flow's conventions, with what its connection adds to them. */
 export interface DatabaseConventions extends Conventions, KettleReading {

@@ -3,7 +3,7 @@ import { rowRange } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
 import type { TableColumn, TableDescription } from "../connections/catalog.ts";
 import type { Database } from "../connections/database.ts";
-import { withLastZeros } from "../values/last-zeros.ts";
+import { withLastZeros } from "../connections/last-zeros.ts";
 import { parametersOf } from "../values/mapping.ts";
 import { RefusedError } from "../connections/database-error.ts";
 import { inParts, lengthOfAll } from "../connections/round-trips.ts";

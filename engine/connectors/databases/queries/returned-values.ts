@@ -8,9 +8,9 @@ import { columnNamed, demandTable, describeTable } from "../connections/catalog.
 import { connectionConventions } from "../connections/connect.ts";
 import { fieldOfColumn } from "../connections/database.ts";
 import type { Database } from "../connections/database.ts";
+import type { KettleReading } from "../connections/results.ts";
 import { clockSpellings, databaseRules } from "../connections/results.ts";
 import { storedType } from "../values/fit.ts";
-import type { KettleReading } from "../values/kettle-types.ts";
 import { asInKettle } from "../values/kettle-types.ts";
 import { askDatabase } from "./queries.ts";
 
@@ -46,7 +46,8 @@ function withColumnType(given: Field, column: TableColumn, withLengths: boolean,
   const { scale, holdsTimestamps } = own;
   const kept = { ...given, ...(scale !== undefined && { scale }), ...(holdsTimestamps && { holdsTimestamps }) };
   // An instant stays one, as a datetime cannot tell apart the hours that the clocks repeat.
-  if (isTemporal(own.type) && isTemporal(given.type)) return own.type === "instant" ? { ...kept, type: own.type } : kept;
+  if (isTemporal(own.type) && isTemporal(given.type))
+    return own.type === "instant" ? { ...kept, type: own.type } : kept;
   return own.type === given.type && !withLengths ? kept : own;
 }
 
@@ -64,7 +65,9 @@ export async function returnedFields(settings: Returned, context: PlanContext, w
     for (const { column, name = column, type } of values) {
       if (type)
         fields.push(
-          columnTypes ? withColumnType({ name, type }, columnNamed(described, column), withLengths, reading) : { name, type },
+          columnTypes
+            ? withColumnType({ name, type }, columnNamed(described, column), withLengths, reading)
+            : { name, type },
         );
       else {
         const own = columnNamed(described, column);

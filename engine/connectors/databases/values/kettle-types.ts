@@ -1,10 +1,7 @@
-import type { Connection } from "../../../../shared/connection.ts";
 import type { ConversionRules } from "../../../../shared/conversion-rules.ts";
 import type { Field, FieldType } from "../../../../shared/fields.ts";
 import { withoutContent } from "../../../../shared/fields.ts";
-
-/** What a connection says about the types that Kettle reads. */
-export type KettleReading = Pick<Connection, "timestampsAsDates" | "number38AsInteger">;
+import type { KettleReading } from "../connections/results.ts";
 
 /** A column's field, with the type that Kettle reads it as. */
 export function asInKettle(field: Field, { timestampsAsDates, number38AsInteger }: KettleReading): Field {
@@ -13,8 +10,7 @@ export function asInKettle(field: Field, { timestampsAsDates, number38AsInteger 
   if (type === "date") return date;
   if (field.detail?.year) return { ...date, detail: field.detail };
   if (field.content === "time") return { ...date, content: "time" };
-  if (type === "datetime" || type === "instant")
-    return timestampsAsDates ? { ...date, type } : { ...field, scale: 6 };
+  if (type === "datetime" || type === "instant") return timestampsAsDates ? { ...date, type } : { ...field, scale: 6 };
   if (type !== "decimal") return field.content === "bits" ? field : withoutContent(field);
   if (scale === 0 && (length <= 18 || (length === 38 && number38AsInteger))) return { name, type: "integer" };
   return { name, type: length <= 15 ? "float" : "decimal", ...(scale !== undefined && scale >= 0 && { scale }) };
