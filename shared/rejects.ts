@@ -115,6 +115,8 @@ export interface RejectAdvice {
   cured?: number;
   /** Why sending on only these rows would give another result than a full run, if it would. */
   whyNoRetry?: string;
+  /** What to do in place of a full run, where that would not read these rows again. */
+  instead?: string;
   /** The steps that write without replacing what they wrote before, and so may write rows twice in a full run. */
   repeatedBy?: string[];
   /** The rows' fields that earlier steps worked out. A retry keeps them as they are, whatever else is edited. */

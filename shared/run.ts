@@ -110,6 +110,8 @@ export interface DroppedSource {
   /** By field: its place among the headings, and how this file spells it. */
   columns: Record<string, number>;
   spellings: Record<string, Partial<Field>>;
+  /** Its rows go only to tables with keys, where a retry neither doubles a row nor undoes a later one. */
+  checksRetries?: boolean;
 }
 
 /** Totals so far. Once a step has finished, `read + added = written + rejected + filtered + merged`. */

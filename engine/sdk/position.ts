@@ -1,4 +1,5 @@
 import type { Backfill, SourceState } from "../../shared/state.ts";
+import type { Keyed } from "./environment/run-scope.ts";
 
 export type Json = string | number | boolean | null | undefined | Json[] | { [key: string]: Json };
 
@@ -46,6 +47,10 @@ export interface PositionPlan<Value extends Json = Json> {
   takesMendedRows?: boolean;
   /** It wants to know what other sources of its kind have loaded into its targets: see `Position.others`. */
   heedsOthers?: boolean;
+  /** Fields for which all the rows with one value come in one run, such as a file's name. */
+  wholeBy?: string[];
+  /** How a row that it has given is read again, in a sentence for the user. */
+  howToRepeat?: string;
   /** For `samovar state` and the window. */
   describe(value: Value): Pick<SourceState, "value" | "summary">;
   /** The position that a user means by some text. Missing if it cannot be set by hand, or backfilled. */
@@ -67,8 +72,10 @@ export interface Position<Value extends Json = Json> {
   readonly others?: { targets: string; values: Value[][] };
   /** Whether any target adds rows, and so would hold twice those that it is given twice. */
   readonly mustNotRepeat: boolean;
-  /** Where its good rows go in this run. A target with `keyFields` keeps only the last row that has their values. */
-  readonly targets?: { label: string; keyFields?: string[]; keptFields?: string[] }[];
+  /** Where its good rows go in this run. */
+  readonly targets?: ({ label: string } & Partial<Keyed>)[];
+  /** Each step that acts on its good rows holds back a retried row that could undo a later one. */
+  readonly checksRetries?: boolean;
   /** Whether each of those targets replaces the rows of a key, if only by a Delete before it adds them. */
   readonly replacesRows?: boolean;
   /**

@@ -10,6 +10,13 @@ import type { MarkedWriting } from "./markers.ts";
 import type { Awaitable } from "./step.ts";
 import type { Runner, StepRun } from "./step-run.ts";
 
+export interface Totals {
+  by: string[];
+  fields: string[];
+  /** For a step that runs a flow: the table in which that flow replaces rows with them. */
+  replaceIn?: string;
+}
+
 interface CommonPlan {
   /** The fields of every output. The runtime makes their names unique. */
   fields: Field[];
@@ -51,10 +58,8 @@ interface CommonPlan {
   writes?: PlannedWrite[];
   /** What it does to its one table in `writes`. A step that inserts awaits `afterDeletes` before it does. */
   tableRows?: "deletes" | "inserts";
-  /** The fields by which it finds the rows of that table, so that a later row takes the place of an earlier one. */
-  keyFields?: string[];
-  /** With `keyFields`: the incoming fields that do not change a row that is there. */
-  keptFields?: string[];
+  /** Its fields that would have other values if it were given only some rows of a group. */
+  totals?: Totals;
   /** Why sending rejected rows through this step later would be wrong, as in `replaces the table`. */
   whyNoRetry?: string;
   /**

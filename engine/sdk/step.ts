@@ -11,6 +11,7 @@ import type { Environment } from "./environment/environment.ts";
 import type { StepPlan } from "./step-plan.ts";
 import type { Statement } from "./step-run.ts";
 import type { Example } from "./step-example.ts";
+import type { FilePattern } from "./environment/read-files.ts";
 
 export type * from "./step-example.ts";
 export * from "./step-plan.ts";
@@ -33,6 +34,8 @@ export interface StepDefinition<Schema extends z.ZodObject = z.ZodObject> {
   outputs?: Port[] | ((settings: z.output<Schema>) => Port[]);
   /** A few words for the canvas. Variables are not replaced. */
   caption(settings: z.output<Schema>): string;
+  /** The files that it takes, where no setting for a file names them. `text` gives a setting with its variables replaced. */
+  watches?(text: (setting: string) => string | undefined): FilePattern;
   /** Checks the settings against the incoming fields, and changes nothing outside. Throws `SettingError`. */
   plan(settings: z.output<Schema>, context: PlanContext): Awaitable<StepPlan>;
   /** Shown in the reference, and run by the suite that all steps share. */

@@ -11,7 +11,7 @@ import { BAD_FILE } from "../../connectors/formats/dropped/drop-run.ts";
 import { NO_LIST } from "../../connectors/formats/records/child-lists.ts";
 import { DECIMAL_MARK, LAST_ZERO } from "../../data/codes.ts";
 import { findRemedies } from "../../runtime/debugging/remedies.ts";
-import { canTryRows, tryRows } from "../../runtime/debugging/retry.ts";
+import { canTryRows, insteadOfFullRun, tryRows } from "../../runtime/debugging/retry.ts";
 import { whyNoRetry } from "../../runtime/planning/retry-scope.ts";
 import { PART_FAILED } from "../../sdk/step-run.ts";
 import type { Environment, LoadedFlow } from "../../sdk/environment/environment.ts";
@@ -27,6 +27,7 @@ import { ENTRIES_READ_AGAIN, sinceRejection } from "./since-rejection.ts";
 import { runStore } from "../../storage/history/store.ts";
 import { safeRemedies } from "./safe-remedies.ts";
 import { askAsInRun } from "./earlier-answers.ts";
+import { positionOf } from "../../sdk/plan-traits.ts";
 
 /** The step that has the rows of these causes cannot tell whether they still fail: they are mixed, or depend on later steps. */
 const UNTRIED = [OTHER_CAUSES, PART_FAILED, MAY_BE_OLDER, NO_LIST.code];
@@ -101,10 +102,18 @@ export async function adviseOnRejects(
   const environment = createEnvironment(loaded, since.inputs);
   const options = { environment, ask: await askAsInRun(run, loaded.flow) };
   const plan = await planFlow(loaded.flow, options);
+  const getsOnlyNewRows = (name: string) =>
+    [plan.steps.get(name)!, ...stepsBefore(plan, name)].every(
+      (each) => each.incoming.length > 0 || positionOf(each.plan),
+    );
   const repeatedBy = [...plan.steps].flatMap(([name, each]) =>
-    each.plan?.effects && !each.plan.whyNoRetry ? name : [],
+    each.plan?.effects && !each.plan.whyNoRetry && !getsOnlyNewRows(name) ? name : [],
   );
-  if (step === undefined || since.whyNoRetry) return { step, repeatedBy, remedies: [], whyNoRetry: since.whyNoRetry };
+  const isOfFiles = cause.code === BAD_FILE;
+  // A bad file is not recorded as loaded.
+  const instead = step === undefined || isOfFiles ? undefined : insteadOfFullRun(plan, step);
+  if (step === undefined || since.whyNoRetry)
+    return { step, repeatedBy, instead, remedies: [], whyNoRetry: since.whyNoRetry };
   const planned = plan.steps.get(step);
   const canTry = planned !== undefined && !UNTRIED.includes(cause.code) && canTryRows(planned, fields);
   const remaining = canTry ? await remainingFailures(stored, { ...cause, step }, loaded.flow, options) : undefined;
@@ -131,9 +140,10 @@ export async function adviseOnRejects(
   return {
     step,
     repeatedBy,
+    instead,
     remedies: await safeRemedies(remedies, { flow: loaded.flow, plan, options, step }),
     derived: derivedFields(earlier, fields),
     cured: remaining && Math.max(0, waiting - failing),
-    whyNoRetry: cause.code === BAD_FILE ? "Each stands for a whole file" : whyNoRetry(plan, step, fields),
+    whyNoRetry: isOfFiles ? "Each stands for a whole file" : whyNoRetry(plan, step, fields),
   };
 }

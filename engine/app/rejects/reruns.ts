@@ -5,6 +5,7 @@ import { isActive } from "../../../shared/run-record.ts";
 import { rootRun } from "../../storage/history/folder.ts";
 import type { WrittenKeys } from "../../sdk/written-keys.ts";
 import { runStore } from "../../storage/history/store.ts";
+import type { StoredRows } from "../../storage/history/run-store.ts";
 
 /** Looking at this many tells whether there is one, and nearly always whether one is certain. */
 const MOST_LOOKED_AT = 200;
@@ -25,12 +26,23 @@ const readTheSame = (first: RunRecord, later: RunRecord) =>
 const mayHaveLoaded = (run: RunRecord) =>
   run.committed || run.unknownCommit !== undefined || isActive(run) || run.inputs === undefined;
 
+/** No later run reads a dropped file again. Another file may have had its rows, which a retry by keys finds out itself. */
+function needNoLook(stored: StoredRows, step: string): boolean {
+  const { sources } = stored;
+  if (!sources.list.some(({ dropped }) => dropped?.checksRetries)) return false;
+  for (const { batch } of stored.batches({ step }))
+    if (!batch.origins.every((origin) => sources.sourceOf(origin)?.dropped?.checksRetries)) return false;
+  return true;
+}
+
 /**
  * The latest run of the whole flow that may have loaded the rows which this one set aside, unless the user has found
  * that it did not. A job that runs the flow for each of some rows gives each run its own share, so those do not count.
  */
 export async function rerunOf(first: RunRecord, step: string): Promise<Rerun | undefined> {
-  const checkedUpTo = (await runStore.rejectedRows(first.id)).checkedUpTo(step);
+  const stored = await runStore.rejectedRows(first.id);
+  if (needNoLook(stored, step)) return undefined;
+  const checkedUpTo = stored.checkedUpTo(step);
   const unchecked = (await runStore.fullRunsAfter(first)).filter(({ startedAt }) => startedAt > checkedUpTo);
   const starts: number[] = [];
   for (const [index, { id, startedAt }] of unchecked.toReversed().entries()) {

@@ -17,6 +17,24 @@ export const neighboursSetting = setting
   })
   .default(false);
 
+export const wholeGroupsSetting = setting
+  .flag("All rows of a group come in one run", {
+    advanced: true,
+    description: "Otherwise, after a source that gives only new rows, the results may not replace rows of a table.",
+  })
+  .default(false);
+
+/** For a plan's `totals`. */
+export const totalsOf = (
+  { wholeGroups }: { wholeGroups: boolean },
+  by: number[],
+  fields: { name: string }[],
+  { input }: PlanContext,
+) =>
+  wholeGroups || fields.length === 0
+    ? undefined
+    : { by: by.map((at) => input[at].name), fields: fields.map(({ name }) => name) };
+
 export const groupSetting = setting
   .list("Group by", setting.field(), { placeholder: "All rows are one group" })
   .default([]);

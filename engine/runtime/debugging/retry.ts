@@ -1,5 +1,6 @@
 import type { Field } from "../../../shared/fields.ts";
 import { MAIN } from "../../../shared/flow.ts";
+import { reachable } from "../../../shared/graph.ts";
 import { MAY_BE_OLDER } from "../../../shared/rejects.ts";
 import type { Failure } from "../../../shared/run.ts";
 import { Batch } from "../../data/batch.ts";
@@ -10,7 +11,7 @@ import { rejectsSuchRows, scopeOf, takesRowsAgain, whyNoRetry } from "../plannin
 import { StepTask } from "../transformations/step-task.ts";
 import type { StepPlan } from "../../sdk/step.ts";
 import type { RetryFacts } from "../../sdk/written-keys.ts";
-import { isPure, mostRowsAtOnce } from "../../sdk/plan-traits.ts";
+import { isPure, mostRowsAtOnce, positionOf } from "../../sdk/plan-traits.ts";
 import type { RetriedBatch } from "../planning/rejections.ts";
 
 type Batches = Iterable<RetriedBatch>;
@@ -91,8 +92,20 @@ function narrow(plan: FlowPlan, start: string, goesOn: boolean): void {
   }
 }
 
-export const refusalToRetry = (reason: string) =>
-  new Error(`These rows cannot be retried by themselves: ${reason}. Run the whole flow instead`);
+/** What to do in place of a full run, where that would not read the rows of a step again. */
+export function insteadOfFullRun(plan: FlowPlan, step: string): string | undefined {
+  const links = [...plan.steps.values()].flatMap(({ outgoing }) => outgoing).filter(({ input }) => input === MAIN);
+  for (const name of [step, ...reachable(links, step, "upstream")]) {
+    const position = positionOf(plan.steps.get(name)?.plan);
+    if (!position) continue;
+    const { howToRepeat = "Mend the values in the source or change the step, and backfill their range" } = position;
+    return `A full run does not read them again, as "${name}" gives only new rows. ${howToRepeat}`;
+  }
+  return undefined;
+}
+
+export const refusalToRetry = (reason: string, remedy = "Run the whole flow instead") =>
+  new Error(`These rows cannot be retried by themselves: ${reason}. ${remedy}`);
 
 const startingAt = (
   start: string,
@@ -142,7 +155,7 @@ export const retryRows = (
     batches,
     (plan) => {
       const reason = whyNoRetry(plan, start, fields);
-      if (reason) throw refusalToRetry(reason);
+      if (reason) throw refusalToRetry(reason, insteadOfFullRun(plan, start));
       narrow(plan, start, true);
       if (facts) tellOfRetry(plan, facts);
     },

@@ -17,6 +17,7 @@ import { errorHopFields } from "./error-hop.ts";
 import { allowsCopies, positionOf } from "../../sdk/plan-traits.ts";
 import { resumeProblems } from "./resumability.ts";
 import { byName } from "../../../shared/names.ts";
+import { partialTotalProblems } from "./partial-totals.ts";
 
 /** Rows that stand in for a step: it is not planned, nothing flows into it, and these leave by its first output. */
 export interface Feed {
@@ -143,7 +144,11 @@ export async function planFlow(flow: Flow, options: FlowPlanOptions): Promise<Fl
       current.outputFields[port] = Object.hasOwn(portFields, port) ? withUniqueNames(portFields[port]) : fields;
     current.outputFields[REJECTED] = errorHopFields(rejectedFieldsOf(current), current.step);
   }
-  flowPlan.problems.push(...positionProblems(flowPlan), ...partialInputProblems(flow, flowPlan, options));
+  flowPlan.problems.push(
+    ...positionProblems(flowPlan),
+    ...partialTotalProblems(flowPlan),
+    ...partialInputProblems(flow, flowPlan, options),
+  );
   if (flow.resumable && !options.preview && !options.feeds?.size && !options.retried)
     flowPlan.problems.push(...resumeProblems(flowPlan));
   return flowPlan;

@@ -9,7 +9,7 @@ import type { FlowPlan, PlannedStep } from "./plan.ts";
 import { tablesOf } from "./planned-writes.ts";
 
 /** A variable that starts a path only says where the files are. */
-const hasVaryingName = ({ step }: PlannedStep) =>
+export const hasVaryingName = ({ step }: PlannedStep) =>
   variablesIn([step.settings.file, step.settings.sheet].join().replace(/^\$\{[^{}]+\}[\\/]/, "")).length > 0;
 
 function faultOf(planned: PlannedStep, { staging, kind }: PositionPlan, emptied: TableWrite[]): string | undefined {

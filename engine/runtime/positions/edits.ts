@@ -10,8 +10,10 @@ import type { Target } from "./targets.ts";
 import { stepsAfter } from "./targets.ts";
 
 /** A step that only deletes may be making room for the rows of another target, which gets no edits. */
-const replacesRows = ({ keepsOldRows, keyFields, steps, deleters }: Target) =>
-  !keepsOldRows && keyFields !== undefined && deleters.length < steps.length;
+const replacesRows = ({ keepsOldRows, keyed, steps, deleters }: Target) =>
+  !keepsOldRows &&
+  keyed !== undefined &&
+  (!keyed.onlyDeletes || (deleters.length > 0 && deleters.length < steps.length));
 
 /** Whether deleting an edited row could, through a foreign key, take rows from a table that would not get them again. */
 async function mayCascade(replacing: Target[], adding: Target[]): Promise<boolean> {

@@ -1,4 +1,4 @@
-import { MAIN } from "../../../shared/flow.ts";
+import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import type { Backfill } from "../../../shared/state.ts";
 import type { Logger } from "../../base/logger.ts";
@@ -52,9 +52,7 @@ const replacesRows = (slots: Slot[]) =>
   slots.every(({ target }) => target.isForRejects || !target.keepsOldRows);
 
 const ofGoodRows = (slots: Slot[]) =>
-  slots.flatMap(({ target: { label, keyFields, keptFields, isForRejects } }) =>
-    isForRejects ? [] : [{ label, keyFields, keptFields }],
-  );
+  slots.flatMap(({ target: { label, keyed, isForRejects } }) => (isForRejects ? [] : [{ label, ...keyed }]));
 
 /** The positions of a run's sources. Each is stored by the commit that stores its rows. */
 export class Positions {
@@ -182,6 +180,7 @@ export class Positions {
         others: othersOf(source),
         targets: ofGoodRows(written),
         replacesRows: replacesRows(slots),
+        checksRetries: stepsAfter(this.#plan, owner.step, REJECTED).every(({ plan }) => !plan?.effects || plan.inRetry),
         edits: edits?.origins,
         mustNotRepeat: slots.some(({ target }) => target.adds),
         moveTo: (to) => this.#moveTo(move, to),

@@ -13,7 +13,7 @@ import { positionsLeftBehind } from "../../connectors/state/left-behind.ts";
 import { StateFile } from "../../connectors/state/state-file.ts";
 import { SessionState } from "../../connectors/state/state-table.ts";
 import type { Environment } from "../../sdk/environment/environment.ts";
-import type { TableWrite } from "../../sdk/environment/run-scope.ts";
+import type { Keyed, TableWrite } from "../../sdk/environment/run-scope.ts";
 import type { Json, StateStore } from "../../sdk/position.ts";
 import type { FlowPlan, PlannedStep } from "../planning/plan.ts";
 
@@ -29,9 +29,7 @@ export interface Target {
   deleters: string[];
   /** It gets nothing but rows that have failed. */
   isForRejects?: boolean;
-  /** The fields by which a row takes the place of an earlier one. */
-  keyFields?: string[];
-  keptFields?: string[];
+  keyed?: Keyed;
   /** Some step adds rows to it that no Delete has made room for. */
   keepsOldRows?: boolean;
   /** Rows that it is given twice, it holds twice. */
@@ -106,6 +104,7 @@ async function tableTarget(write: TableWrite, { readOnly }: TargetOptions): Prom
     store,
     session,
     table,
+    keyed: write.keyed,
     adds: how !== "changes" || table.endsWith("*"),
     isEmpty: inserts && !table.endsWith("*") ? isEmpty : undefined,
     formerPositions: table.endsWith("*") ? undefined : formerPositions,
@@ -172,14 +171,13 @@ export async function targetsOf(
       if (isForRejects) found.isEmpty = undefined;
       let target = targets.find(({ store, subject }) => store === found.store && subject === found.subject);
       if (!target) targets.push((target = { ...found, isForRejects, steps: [], deleters: [] }));
-      const { keyFields, keptFields, tableRows } = planned.plan!;
       target.adds ||= found.adds;
       target.isEmpty ??= found.isEmpty;
       target.isForRejects &&= isForRejects;
       target.steps.push(planned.step.name);
-      if (tableRows === "deletes") target.deleters.push(planned.step.name);
+      if (planned.plan!.tableRows === "deletes") target.deleters.push(planned.step.name);
       // A Delete goes first, so its keys say what is replaced.
-      if (tableRows === "deletes" || !target.keyFields) Object.assign(target, { keyFields, keptFields });
+      if (found.keyed?.onlyDeletes || !target.keyed) target.keyed = found.keyed;
       if (found.adds) adders.push([target, planned.step.name]);
     }
   }

@@ -7,6 +7,8 @@ import type { Environment } from "../../sdk/environment/environment.ts";
 import { describeSettings } from "../../sdk/parse-settings.ts";
 import type { LoadedFile } from "../../sdk/environment/commits.ts";
 import type { FilePattern, ReadFiles } from "../../sdk/environment/read-files.ts";
+import { createEnvironment } from "../../sdk/environment/environment.ts";
+import { openChild } from "../planning/child-flow.ts";
 
 /** A loop may name new files for days, so only the latest are remembered. */
 const MOST_REMEMBERED = 20_000;
@@ -78,7 +80,11 @@ export class FileUse {
   }
 
   /** The files that the settings of these steps or entries name. */
-  async addNamed({ kind, steps }: Pick<Flow, "kind" | "steps">, environment: Environment): Promise<void> {
+  async addNamed(
+    { kind, steps }: Pick<Flow, "kind" | "steps">,
+    environment: Environment,
+    within: string[] = [],
+  ): Promise<void> {
     for (const step of steps.filter(({ disabled }) => !disabled)) {
       const definition = await registries[kind].get(step.type)?.load();
       if (!definition) continue;
@@ -87,7 +93,28 @@ export class FileUse {
         if (control === "file" || listed) this.#addSetting(step, at, "read", environment);
         else if (control === "output-file" || control === "folder") this.#addSetting(step, at, "write", environment);
       });
+      try {
+        const text = (key: string) => (step.settings[key] as string | boolean | undefined)?.toString();
+        const watched =
+          "watches" in definition && definition.watches?.((key) => text(key) && environment.expand(text(key)!));
+        if (watched) this.#read({ ...watched, path: environment.path(watched.path) });
+        if (step.type === "sub-transformation") await this.#addInside(step, environment, within);
+      } catch {
+        // A path that cannot be worked out was not used.
+      }
     }
+  }
+
+  /** A sub-transformation has no run of its own to tell of its files. */
+  async #addInside({ settings }: Step, environment: Environment, within: string[]): Promise<void> {
+    const passed = (settings.parameters ?? []) as { name: string; value?: string }[];
+    const parameters = Object.fromEntries(passed.map(({ name, value = "" }) => [name, environment.expand(value)]));
+    const { loaded, inputs } = await openChild(environment, environment.expand(settings.file as string), {
+      ...settings,
+      parameters,
+    });
+    if (!within.includes(loaded.file))
+      await this.addNamed(loaded.flow, createEnvironment(loaded, inputs, environment), [...within, loaded.file]);
   }
 
   #addSetting({ name, settings }: Step, at: SettingPath, use: "read" | "write", environment: Environment): void {

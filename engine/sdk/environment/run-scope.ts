@@ -2,6 +2,17 @@ import type { Logger } from "../../base/logger.ts";
 import type { MemoryBudget } from "../../data/memory.ts";
 import type { Environment } from "./environment.ts";
 
+/** How a later row takes the place of an earlier one in a table. The fields are named as they reach the step. */
+export interface Keyed {
+  /** The fields by which the rows of the table are found. */
+  keyFields: string[];
+  /** The incoming fields that do not change a row that is there. */
+  keptFields?: string[];
+  onlyDeletes?: boolean;
+  /** The table keeps a history of each key, so it needs every version. With `dateField`, a row replaces only that of its own date. */
+  history?: { dateField?: string };
+}
+
 /** A table that a step will write, so that the run can wait for its turn before any row moves. */
 export interface TableWrite {
   /** The environment in which the connection has its name. */
@@ -14,6 +25,8 @@ export interface TableWrite {
   creates?: boolean;
   /** Some of the run's changes are committed before its end. */
   commitsEarly?: boolean;
+  /** Missing if the order of the rows makes no difference, as where they are only added. */
+  keyed?: Keyed;
 }
 
 /** `unknown` stands for tables that are known only while the step runs, such as those of a flow that it starts. */

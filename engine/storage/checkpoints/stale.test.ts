@@ -82,6 +82,22 @@ describe("the files that skipped entries read", () => {
     expect(await run()).toMatchObject(refusal(message));
   });
 
+  const Drop = { type: "drop-folder", folder: "in", pattern: "*.csv*", quietSeconds: 0, fields: [{ name: "n" }] };
+  const Inner = { type: "sub-transformation", file: "inner.transform.yaml" };
+  test.each([
+    ["a drop folder", Drop],
+    ["a drop folder with subfolders", { ...Drop, subfolders: true }],
+    ["a drop folder that leaves its files", { ...Drop, afterLoad: "leave" }],
+    ["a sub-transformation", Inner],
+  ])("include those that are new to %s", async (_, step) => {
+    const inner = chain({ Read, Out: { type: "rows-to-parent" } });
+    const run = await failedOnce(job, { ...reading({ step }), "inner.transform.yaml": inner });
+    for (const name of ["b.csv", "b.csv.PART", "b.txt"]) writeFileSync(run.at(`in/${name}`), "n\n2\n");
+    expect(await run()).toMatchObject(refusal("would now also read b.csv"));
+    rmSync(run.at("in/b.csv"));
+    expect(await run()).toMatchObject({ status: "success", ran: "Load" });
+  });
+
   test("may be touched, and other files may change", async () => {
     const run = await failedOnce(job, reading());
     utimesSync(run.at("in/a.csv"), 1, 1);

@@ -200,9 +200,9 @@ export function CauseBar({ run, cause, causes, advice }: CauseBarProps) {
       {retriable && whyNoRetry && (
         <Bar
           icon="triangle-alert"
-          text={`These rows cannot be retried by themselves: ${whyNoRetry}. A full run reads the source again, so mend the values there or change the step.`}
+          text={`These rows cannot be retried by themselves: ${whyNoRetry}. ${advice.instead ?? "A full run reads the source again, so mend the values there or change the step"}.`}
         >
-          {!onBoard && (
+          {!onBoard && !advice.instead && (
             <Button icon="play" onClick={() => runWholeFlow(advice.repeatedBy, edits).catch(toastError)}>
               Run the whole flow
             </Button>

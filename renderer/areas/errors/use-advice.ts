@@ -37,6 +37,7 @@ export function useAdvice(cause: OpenCause, active: boolean): ShownAdvice {
     whyNoRetry: answer?.whyNoRetry,
     awaited: pending && !answer,
     repeatedBy: answer?.repeatedBy,
+    instead: answer?.instead,
     derived: answer?.derived,
     remedies: current?.remedies ?? [],
     cured: current?.cured,

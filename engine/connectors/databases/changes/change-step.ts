@@ -10,7 +10,7 @@ import type { RetryFacts } from "../../../sdk/written-keys.ts";
 import { writtenKeysOf } from "../../../sdk/written-keys.ts";
 import { TableChanger } from "./changes.ts";
 import type { KeySetting, PlannedKey } from "../keys/key-settings.ts";
-import { isEquality, keyRemedies, planKeys } from "../keys/key-settings.ts";
+import { isEquality, keyedBy, keyRemedies, planKeys } from "../keys/key-settings.ts";
 import type { Mapped, MappingSetting } from "../values/mapping.ts";
 import { fieldsAsColumns, mapFields, mapsByName } from "../values/mapping.ts";
 import { Faults, pick, resumableWriting, RowWorker } from "../sessions/row-worker.ts";
@@ -39,6 +39,7 @@ export interface ChangeSettings {
   unroundedKeys?: boolean;
   nullKeys: "one-row" | "match" | "never";
   similarKeys: "fail" | "same";
+  shortKeys: "fail" | "differ";
 }
 
 export interface ChangeKind {
@@ -162,17 +163,16 @@ export function planChanges(
       : { process: (batch) => run.dropped(batch.length) };
   }
   if (retry && context.preview) return { kind: "ordered", rows: "filters", fields, open: onlyLook };
+  const keyed = kind.onlyDeletes
+    ? { ...keyedBy(keys, [], context), keptFields: undefined, onlyDeletes: true }
+    : keyedBy(keys, updated, context);
   return {
     kind: "sink",
     ...resumableWriting(settings, context),
     inRetry: (facts) => planChanges(settings, context, kind, facts),
     setsAside: retry && MAY_BE_OLDER,
-    writes: [tableWrite(settings, context)],
+    writes: [{ ...tableWrite(settings, context), keyed }],
     tableRows: kind.onlyDeletes ? "deletes" : mayInsert ? "inserts" : undefined,
-    keyFields: rules.keys.flatMap(({ operands }) => operands.map(({ field }) => field.name)),
-    keptFields: kind.onlyDeletes
-      ? undefined
-      : context.input.map(({ name }) => name).filter((name) => !updated.some(({ field }) => field.name === name)),
     fields,
     async open(run) {
       const target = tableTarget(settings.connection, settings.table);
@@ -188,6 +188,7 @@ export function planChanges(
         (await writtenKeysOf(run.shared)).push(changer.history.written);
         await worker.session.use((database) => changer.keys.adviseIndex(database, run));
         await worker.session.use((database) => changer.keys.refuseLostZeros(database));
+        await worker.session.use((database) => changer.padded.watch(database, settings));
         return writerOf(changer, worker);
       });
     },

@@ -1,4 +1,3 @@
-import { MAY_BE_OLDER } from "../../../../shared/rejects.ts";
 import type { Failure } from "../../../../shared/run.ts";
 import { describeFailure } from "../../../../shared/run.ts";
 import type { Batch } from "../../../data/batch.ts";
@@ -17,10 +16,11 @@ import { bindAsStored } from "../values/stored-values.ts";
 import { TableKeys } from "../keys/table-keys.ts";
 import type { RetryFacts, WrittenKeys } from "../../../sdk/written-keys.ts";
 import type { Undoing } from "./key-history.ts";
-import { KeyHistory } from "./key-history.ts";
+import { heldBack, KeyHistory } from "./key-history.ts";
 import { NullKeys } from "./null-keys.ts";
 import type { Changes } from "./updates.ts";
 import { Updates } from "./updates.ts";
+import { PaddedKeys } from "../keys/padded-keys.ts";
 
 /** What a row asks for. `merge` is an update if its key is in the table, and else an insert. */
 export type Intent = "merge" | "insert" | "update" | "delete" | "nothing";
@@ -86,6 +86,7 @@ interface Following {
 export class TableChanger {
   readonly keys: TableKeys;
   readonly history: KeyHistory;
+  readonly padded: PaddedKeys;
   readonly #rules: ChangeRules;
   readonly #worker: RowWorker;
   readonly #storedKeys: TableKeys | undefined;
@@ -103,6 +104,7 @@ export class TableChanger {
   constructor(rules: ChangeRules, table: TableDescription, worker: RowWorker) {
     const { database } = worker.session;
     const keys = (this.keys = new TableKeys(rules.keys, table, worker.session));
+    this.padded = new PaddedKeys(keys);
     this.#rules = rules;
     this.#worker = worker;
     this.#storedKeys = rules.storedKeys && new TableKeys(rules.storedKeys, table, worker.session);
@@ -160,6 +162,7 @@ export class TableChanger {
       retry !== undefined ||
       this.#rules.demandsKey.includes("delete") ||
       this.#spellings.comparesAny ||
+      this.padded.areAny ||
       this.#nulls.concerns(fitted.keyValues);
     return async (given: Int32Array, database: Database): Promise<Done> => {
       const rows = given.filter((row) => intentOf(row) !== "nothing");
@@ -175,11 +178,13 @@ export class TableChanger {
         : await firstWithSameKey(database, this.keys, fitted.keyValues, rows);
       const mayBeOlder = (row: number, action: Undoing) =>
         retry !== undefined && !retry.confirmed.has(batch.origins[row]) && this.history.mayUndo(action, hashes[row]);
+      const short = await this.padded.failures(database, fitted.keyValues, rows, (row) => matches.has(row));
       const { waves, failures, unchanged } = this.#follow(
-        rows,
+        short.size > 0 ? rows.filter((row) => !short.has(row)) : rows,
         { matches, firstOf, intentOf, mayBeOlder, found },
         fitted,
       );
+      failures.push(...short);
       // An earlier row may delete what this one is refused for, so the batch is narrowed down to it.
       if (this.#deletesOverlap && rows.length > 1 && failures.length > 0) {
         throw new RefusedError("REFUSED", describeFailure(failures[0][1]));
@@ -223,13 +228,6 @@ export class TableChanger {
     return { waves, failures, unchanged };
   }
 
-  #heldBack({ keyValues }: Fitted, row: number): Failure {
-    return {
-      ...this.keys.failure(keyValues, row, MAY_BE_OLDER, "may have been changed by a later row in the table"),
-      detail: "look at the table. To write this row all the same, retry it again",
-    };
-  }
-
   #decide(
     row: number,
     intent: Intent,
@@ -244,21 +242,21 @@ export class TableChanger {
       if (fitted.unfit.insert.has(row)) return fitted.unfit.insert.get(row);
       const numbered = this.#nulls.refuseInsert(keyValues, row);
       if (numbered) return [numbered];
-      if (mayBeOlder?.(row, "insert")) return [this.#heldBack(fitted, row)];
+      if (mayBeOlder?.(row, "insert")) return [heldBack(this.keys, keyValues, row)];
       const own = this.#spellings.ofRow(keyValues, row);
       state.matches = matches.length > 0 ? [matches[0], own] : [own];
       state.holder = matches.length > 0 ? undefined : { columns, row };
       return "insert";
     }
     if (matches.length === 0) {
-      if (intent === "delete" && mayBeOlder?.(row, "refill")) return [this.#heldBack(fitted, row)];
+      if (intent === "delete" && mayBeOlder?.(row, "refill")) return [heldBack(this.keys, keyValues, row)];
       return this.#rules.demandsKey.includes(intent) ? [this.keys.missing(keyValues, row)] : undefined;
     }
     const conflict = this.#spellings.conflict(keyValues, row, matches);
     if (conflict) return [conflict];
     if (intent === "delete") {
       if (nullKey) return [nullKey];
-      if (mayBeOlder?.(row, "change")) return [this.#heldBack(fitted, row)];
+      if (mayBeOlder?.(row, "change")) return [heldBack(this.keys, keyValues, row)];
       state.matches = [];
       return "delete";
     }
@@ -273,7 +271,7 @@ export class TableChanger {
     // The other matches may differ in any column, as may one that holds empty text for a null.
     if (this.#rules.comparesFirst) this.#noteHiddenChanges(state, fitted, row);
     if (nullKey) return [nullKey];
-    if (mayBeOlder?.(row, "change")) return [this.#heldBack(fitted, row)];
+    if (mayBeOlder?.(row, "change")) return [heldBack(this.keys, keyValues, row)];
     state.holder = { columns, row };
     return "update";
   }

@@ -27,6 +27,9 @@ import type { HistoryClock } from "./history-clock.ts";
 import type { MissingMembers } from "./missing-members.ts";
 import type { HistoryRules, Version } from "./versions.ts";
 import { History, versionAt } from "./versions.ts";
+import type { RetryFacts } from "../../../sdk/written-keys.ts";
+import { PaddedKeys } from "../keys/padded-keys.ts";
+import { heldBack, KeyHistory } from "./key-history.ts";
 
 export const LATE_ROW = "LATE_ROW";
 
@@ -42,8 +45,9 @@ function startsOf({ firstStart, startField, firstYear }: DimensionSettings, cont
 }
 
 /** Checks the settings against the incoming fields. */
-export const planLoading = (settings: DimensionSettings, context: PlanContext) => ({
+export const planLoading = (settings: DimensionSettings, context: PlanContext, retry?: RetryFacts) => ({
   settings,
+  retry,
   natural: planNaturalKeys(settings, context, settings.round),
   members: mapFields(settings.keys, context),
   attributes: attributesOf(settings, context),
@@ -72,6 +76,9 @@ export interface DimensionRows {
 /** Loads rows into a dimension, each member's in the order in which they are given. */
 export class DimensionLoader {
   readonly table: DimensionTable;
+  /** Of members and dates together. */
+  readonly keyHistory: KeyHistory;
+  readonly padded: PaddedKeys;
   readonly #plan: ReturnType<typeof planLoading>;
   readonly #members: Binding;
   readonly #attributes: Binding;
@@ -110,6 +117,11 @@ export class DimensionLoader {
       openFrom: this.table.clock.at(timeOf(lastYear, 12, 31)),
     };
     const from = (this.#from = columnNamed(table, settings.fromColumn));
+    const { keys, clock } = this.table;
+    const dated = { table, operands: [...keys.operands, { target: from, type: clock.type }] };
+    const isExact = settings.similarKeys === "fail" || keys.operands.every(({ type }) => type !== "text");
+    this.keyHistory = new KeyHistory(dated, undefined, isExact, plan.retry);
+    this.padded = new PaddedKeys(keys);
     this.#clockChecks = plan.dated.flatMap(({ index, field }) =>
       this.table.datedColumns
         .flatMap((target) => clockChangeChecks({ field, target }, session.database.conventions))
@@ -119,6 +131,10 @@ export class DimensionLoader {
     const leftToDatabase =
       lateRows === "as-they-come" && from.type !== "date" && !session.database.dialect.truncatesTimes;
     this.#storedDates = (dates) => (leftToDatabase ? dates : timesIn(from, dates, "down"));
+  }
+
+  get isRetry(): boolean {
+    return this.#plan.retry !== undefined;
   }
 
   get closesMissing(): boolean {
@@ -162,6 +178,26 @@ export class DimensionLoader {
     };
   }
 
+  #hashesOf({ keyValues, dates }: DimensionRows): Int32Array {
+    return this.keyHistory.hashesOf([...keyValues, dates], dates.length);
+  }
+
+  /** In a retry, rejects the rows that could undo a later row of the same member and date. */
+  async holdBack({ origins }: Batch, given: DimensionRows, sound: Int32Array, reject: Reject, database: Database) {
+    const hashes = this.#hashesOf(given);
+    const { confirmed } = this.#plan.retry!;
+    const rows = sound.filter((row) => !confirmed.has(origins[row]) && this.keyHistory.mayUndo("change", hashes[row]));
+    if (rows.length === 0) return;
+    const stored = await this.table.read(given.keyValues, rows);
+    const attributesOf = await this.#attributeReader(given, rows, database);
+    for (const row of rows) {
+      const history = new History(stored.get(row) ?? [], this.#rules);
+      const deletes = this.#deletionTime(given, row, history) !== undefined;
+      if (history.wouldReplace(given.dates.get(row) as Time, attributesOf(row), deletes))
+        reject(row, heldBack(this.table.keys, given.keyValues, row));
+    }
+  }
+
   /** Loads some rows of a batch, and gives the key of each one's version. */
   async load(
     given: DimensionRows,
@@ -179,10 +215,13 @@ export class DimensionLoader {
     const attributesOf = await this.#attributeReader(given, rows, database);
     const failures: [number, Failure][] = [];
     const setsEnd = given.deletions?.type === this.table.clock.type && !this.#missing;
+    const short = await this.padded.failures(database, keyValues, firsts, (row) => stored.has(row));
+    let unchanged = 0;
     const chosen = Array.from(rows, (row) => {
       const history = histories.get(firstOf(row))!;
+      const { changes } = history;
       const matches = history.versions.map(({ match, source }) => match ?? spellings.ofRow(keyValues, source!));
-      const conflict = spellings.conflict(keyValues, row, matches);
+      const conflict = short.get(firstOf(row)) ?? spellings.conflict(keyValues, row, matches);
       if (conflict) return void failures.push([row, conflict]);
       const time = dates.get(row) as Time;
       const arrival = {
@@ -203,6 +242,7 @@ export class DimensionLoader {
             ? history.removeLater(arrival, deleted)
             : history.remove({ ...arrival, time: deleted });
       if (!version) failures.push([row, this.#lateRow(deleted ?? time, versionAt(history.versions, deleted ?? time)!)]);
+      else if (history.changes === changes) unchanged++;
       this.#missing?.noteDate(time);
       return version;
     });
@@ -213,7 +253,10 @@ export class DimensionLoader {
     await this.table.update(changed);
     await this.table.insert(added, this.#members.targets, given.keyColumns);
     this.#missing?.notePresent(versions);
+    const hashes = this.#hashesOf(given);
+    this.keyHistory.note(rows.filter((_, at) => chosen[at]).map((row) => hashes[row]));
     return {
+      unchanged,
       input: stored.size,
       output: added.length,
       deleted: 0,

@@ -12,7 +12,7 @@ import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { TableDescription } from "../connections/catalog.ts";
 import type { PlannedKey } from "../keys/key-settings.ts";
-import { planKeys, similarKeysSetting } from "../keys/key-settings.ts";
+import { planKeys, shortKeysSetting, similarKeysSetting } from "../keys/key-settings.ts";
 import type { MappingSetting } from "../values/mapping.ts";
 import { fieldsAsColumns, mapFields } from "../values/mapping.ts";
 import { columnTypesSetting, returnedValue } from "../queries/returned-values.ts";
@@ -152,6 +152,7 @@ export const dimensionSettings = setting.object({
     )
     .default("fail"),
   similarKeys: similarKeysSetting.meta({ ...similarKeysSetting.unwrap().meta(), when }),
+  shortKeys: shortKeysSetting.meta({ ...shortKeysSetting.unwrap().meta(), when: whenWriting }),
   firstStart: setting
     .choice(
       "A first version starts",

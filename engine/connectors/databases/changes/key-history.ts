@@ -2,8 +2,10 @@ import { placeAmong } from "../../../data/sorted.ts";
 import type { Column } from "../../../data/column.ts";
 import { keysOf } from "../../../data/keys.ts";
 import type { RetryFacts, WrittenKeys } from "../../../sdk/written-keys.ts";
-import type { TableKeys } from "../keys/table-keys.ts";
+import type { Operand, TableKeys } from "../keys/table-keys.ts";
 import { mayBeSameTable } from "../sessions/table-writes.ts";
+import { MAY_BE_OLDER } from "../../../../shared/rejects.ts";
+import type { Failure } from "../../../../shared/run.ts";
 
 /** Beyond this, at four bytes each, a retry goes without them. */
 const MOST_NOTED = 2_000_000;
@@ -21,7 +23,12 @@ export class KeyHistory {
   #noted = 0;
 
   /** With `isExact`, two rows concern the same rows of the table just if their keys are equal. */
-  constructor(keys: TableKeys, deletes: WrittenKeys["deletes"], isExact: boolean, retry?: RetryFacts) {
+  constructor(
+    keys: { table: TableKeys["table"]; operands: Pick<Operand, "target" | "type">[] },
+    deletes: WrittenKeys["deletes"],
+    isExact: boolean,
+    retry?: RetryFacts,
+  ) {
     const earlier = retry?.written;
     const table = keys.table.reference;
     const nameAt = (at: number) => keys.operands[at].target.name.toLowerCase();
@@ -79,6 +86,11 @@ export class KeyHistory {
     return this.#rivals[action].some((hashes) => !hashes || isAmong(hash, hashes));
   }
 }
+
+export const heldBack = (keys: TableKeys, values: Column[], row: number): Failure => ({
+  ...keys.failure(values, row, MAY_BE_OLDER, "may have been changed by a later row in the table"),
+  detail: "look at the table. To write this row all the same, retry it again",
+});
 
 function sortedTogether(parts: Int32Array[]): Int32Array {
   return Int32Array.from(parts.flatMap((part) => [...part])).toSorted();

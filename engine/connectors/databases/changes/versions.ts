@@ -59,6 +59,8 @@ export function versionAt(versions: Version[], time: Time): Version | undefined 
 /** The versions of one member. */
 export class History {
   readonly versions: Version[];
+  /** How often a version has been added or altered. */
+  changes = 0;
   readonly #rules: HistoryRules;
   readonly #byDate: boolean;
 
@@ -137,6 +139,18 @@ export class History {
   wouldLose({ time, attributes }: Arrival): boolean {
     const beside = this.versions.filter(({ own }) => !isBefore(time, own.from) && !isBefore(own.to, time));
     return beside.length > 0 && beside.every((version) => this.#differs(version, attributes, "version"));
+  }
+
+  /** Whether a row would change what another of the same date may have said. One that fails as a late row would not. */
+  wouldReplace(time: Time, attributes: Value[], deletes: boolean): boolean {
+    const isOfDate = ({ own: { from, to, firstSeen, lastSeen } }: Version) =>
+      [from, to, lastSeen].includes(time) || (!isBefore(time, firstSeen) && isBefore(time, lastSeen));
+    if (!this.versions.some(isOfDate)) return false;
+    const found = versionAt(this.versions, time);
+    if (!found) return !deletes;
+    if (deletes || this.#differs(found, attributes, "version"))
+      return this.#rules.lateRows !== "fail" || !isBefore(time, found.own.lastSeen);
+    return this.#differs(found, attributes, "overwrite") || this.#differs(found, attributes, "everywhere");
   }
 
   isKnownAfter(time: Time): boolean {
@@ -298,12 +312,14 @@ export class History {
       ...range,
     };
     const added = { key: null, own, attributes: [...attributes], source: row };
+    this.changes++;
     this.versions.push(added);
     return added;
   }
 
   #alter(version: Version, own?: Version["own"]): void {
     const { now } = this.#rules;
+    this.changes++;
     version.altered = true;
     Object.assign(version.own, { updated: now, changed: now }, own);
   }

@@ -5,6 +5,7 @@ import type { Failure } from "../../../../shared/run.ts";
 import { SettingError } from "../../../base/errors.ts";
 import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext, Remedy } from "../../../sdk/step.ts";
+import type { Keyed } from "../../../sdk/environment/run-scope.ts";
 
 const comparisons = {
   "=": "=",
@@ -37,6 +38,15 @@ export const keysSetting = setting
 
 export const NULL_KEY = "NULL_KEY";
 export const SIMILAR_KEY = "SIMILAR_KEY";
+export const SHORT_KEY = "SHORT_KEY";
+
+export const shortKeysSetting = setting
+  .choice(
+    "A new key that lacks the leading zeros of another",
+    { fail: "Fails its row", differ: "Is a different key" },
+    { advanced: true, description: "A spreadsheet makes 12 of the code 00012 when it saves a file again." },
+  )
+  .default("fail");
 
 export const similarKeysSetting = setting
   .choice(
@@ -56,6 +66,7 @@ export const matchSettings = {
     )
     .default("one-row"),
   similarKeys: similarKeysSetting,
+  shortKeys: shortKeysSetting,
 };
 
 export const compareFirstSetting = setting
@@ -87,6 +98,9 @@ export function keyRemedies(failures: Failure[]): Remedy[] {
     remedy(SIMILAR_KEY, "Take them for the same key", "differ from a key only in case, accents or spaces", {
       similarKeys: "same",
     }),
+    remedy(SHORT_KEY, "Take them for different keys", "differ from a key only in its leading zeros", {
+      shortKeys: "differ",
+    }),
   ].filter((each) => failures.some((failure) => each.cures(failure)));
 }
 
@@ -102,6 +116,12 @@ export interface PlannedKey {
   /** It is compared as in memory and not as in SQL: null is the least value, and a time keeps its time of day. */
   asInMemory?: boolean;
 }
+
+/** For a step that finds rows by these keys, and changes them with the `updated` fields. */
+export const keyedBy = (keys: PlannedKey[], updated: { field: Field }[], { input }: PlanContext): Keyed => ({
+  keyFields: keys.flatMap(({ operands }) => operands.map(({ field }) => field.name)),
+  keptFields: input.map(({ name }) => name).filter((name) => !updated.some(({ field }) => field.name === name)),
+});
 
 export function planKeys(keys: KeySetting[], context: PlanContext): PlannedKey[] {
   if (keys.length === 0) throw new SettingError("keys", "Choose at least one key: with none, every row would match");

@@ -24,6 +24,14 @@ export interface Arrival extends ListedFile {
 const NO_DELIVERY =
   /^(\.|~\$)|\.(part|partial|filepart|tmp|temp|crdownload|download|uploading)$|^(thumbs\.db|desktop\.ini)$/i;
 
+/** The files that a run would look at. `text` gives a setting with its variables replaced. */
+export const arrivalPattern = (text: (setting: string) => string | undefined) => ({
+  path: text("folder") ?? "",
+  match: wildcardPattern(text("pattern") ?? "*").source,
+  except: `(?i).*(?:${NO_DELIVERY.source}).*`,
+  subfolders: text("subfolders") === "true",
+});
+
 /** The folders of a step. One that it moves no files to is missing. */
 export function foldersOf({ folder, afterLoad, archive, failedFolder }: DropSettings, environment: Environment) {
   const drop = environment.path(folder);

@@ -33,6 +33,7 @@ import { findMendedElsewhere, findMends, mendingsOf } from "./mended-lines.ts";
 import { possibleIds } from "./row-ids.ts";
 import type { DropSettings } from "./settings.ts";
 import { isPlainText } from "./tables.ts";
+import { currenciesOf, refuseOtherCurrency } from "./currencies.ts";
 
 export const BAD_FILE = "BAD_FILE";
 
@@ -191,6 +192,7 @@ export class DropRun {
           : await this.#allRowsOf(file, tables, earlier, twinOf ? undefined : bytes);
       ({ growth, mending, leftOut } = verdict);
       if (!this.#until && !twinOf) {
+        refuseOtherCurrency(tables, this.#files.known, this.#settings);
         await this.#order.refuseOlder(file, tables);
         if (!ledger.has(digest, file.label)) await this.#order.refuseSavedAgain(file, tables);
         await this.#order.refuseUndoing(file, tables);
@@ -222,6 +224,7 @@ export class DropRun {
       hasUnread: tables.some(({ unread }) => unread.length > 0) || undefined,
       outside: outsideOf(tables),
       habits: this.#files.originOf(tables)?.habits ?? tables[0]?.habits,
+      currencies: currenciesOf(tables),
       mends: mending?.mends,
       firstOf: this.#files.firstOf(tables)?.digest,
       twinOf,
@@ -241,7 +244,7 @@ export class DropRun {
         `${file.label} has the ${counted(shared!, "row")} of ${describeLoaded(start)}. ${isRepeat ? "It has no others" : "Only its others are loaded now"}`,
       );
     for (const [index, { parts, rows, table, columns, spellings }] of tables.entries()) {
-      const dropped = { digest, movedTo, table, columns, spellings };
+      const dropped = { digest, movedTo, table, columns, spellings, checksRetries: this.#position.checksRetries };
       const convert = this.#files.converter(dropped);
       const [from, to] = added?.[index] ?? [0, rows];
       const repeated = leftOut[index];

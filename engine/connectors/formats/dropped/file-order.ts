@@ -123,14 +123,16 @@ export class FileOrder {
 
   /** Throws if a target that goes by keys would lose a later line of a mended file, or the values of a missing column. */
   async refuseUndoing({ label }: Arrival, tables: SoundTable[]): Promise<void> {
-    const rivalsAmong = (files: Loaded[]) =>
-      rivalsOf(label, files, this.#position.targets, this.#settings).filter(({ key }) => key.length > 0);
+    const rivalsAmong = (files: Loaded[], targets = this.#position.targets) =>
+      rivalsOf(label, files, targets, this.#settings).filter(({ key }) => key.length > 0);
     const known = this.#files.known;
     const first = this.#settings.olderFiles === "load" ? undefined : this.#files.firstOf(tables);
     const rounds = known.filter(({ firstOf }) => firstOf === first?.digest);
     for (const rivals of first ? rivalsAmong([first, ...rounds]) : [])
       await refuseEarlierLines(label, tables, rivals, known, this.#files);
-    for (const rivals of rivalsAmong(known))
+    // A version of any date would blank the value from then on.
+    const undated = this.#position.targets?.map((target) => ({ ...target, history: undefined }));
+    for (const rivals of rivalsAmong(known, undated))
       for (const table of tables) await refuseBlanking(table, this.#settings.fields, rivals, this.#files);
   }
 }

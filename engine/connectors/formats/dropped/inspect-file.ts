@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric } from "../../../../shared/fields.ts";
 import type { Conventions } from "../../../../shared/flow.ts";
 import type { DroppedSource, DroppedTable, LogLine } from "../../../../shared/run.ts";
@@ -38,6 +39,7 @@ import type { DropField, DropSettings } from "./settings.ts";
 import { SpellingSample } from "./spellings.ts";
 import type { TableReading } from "./tables.ts";
 import { findTables, readTable } from "./tables.ts";
+import { currencySign } from "../detection/detect-number.ts";
 
 /** The rows of a file with more values than this are not held, but read a second time. */
 const MOST_HELD_CELLS = 2_000_000;
@@ -62,6 +64,7 @@ export interface SoundTable extends Pick<DroppedSource, "columns" | "spellings">
   /** The text of its file that is in no table that is read. */
   outside: string[];
   habits: Loaded["habits"];
+  currencies: Record<string, string>;
   /** In a returned workbook: by row, the line that it says it is from. */
   fromLines(): Promise<Map<number, string | null>>;
 }
@@ -176,7 +179,9 @@ async function inspectTable(
   const onLeftOut: TableReading["onLeftOut"] = (leftOut) => {
     for (const { kind, row } of leftOut) if (kind === "note") outside.push(...filledCells(row));
   };
-  for await (const part of readTable(file, found, wanted, { ...reading, onLeftOut })) {
+  const currencies: SoundTable["currencies"] = {};
+  const onCurrency = (field: string, sign: string) => void (currencies[field] ??= sign);
+  for await (const part of readTable(file, found, wanted, { ...reading, onLeftOut, onCurrency })) {
     signal.throwIfAborted();
     const { numbers } = part.table;
     sample.add(part.table);
@@ -198,6 +203,11 @@ async function inspectTable(
   const numbers = present.filter(({ type }) => isNumeric(type));
   const stated = numbers.map(({ name, type, ...field }) => [name, { type, ...spellingOf(field) }]);
   const spellings = { ...Object.fromEntries(stated), ...sample.spellings(table, settings) };
+  for (const { name } of numbers) {
+    const { currencySymbol, alsoAccept = [] } = spellings[name] as Partial<Field>;
+    const sign = currencySymbol ?? alsoAccept.find((each) => each.currencySymbol)?.currencySymbol;
+    if (sign) onCurrency(name, currencySign(sign));
+  }
 
   const headingOf = ({ name, column = name }: DropField) => headingKey(column);
   const sumsOf = (some: DropField[]) =>
@@ -256,6 +266,7 @@ async function inspectTable(
     unread,
     outside,
     habits,
+    currencies,
   };
 }
 

@@ -72,6 +72,8 @@ export type Loaded = {
   outside?: string;
   /** How its values were spelt, where they showed it. */
   habits?: Pick<Habits, "decimalMark" | "dateOrder">;
+  /** By field, the sign of its currency, where it showed one. */
+  currencies?: Record<string, string>;
   mends?: Mends;
   /** For a returned workbook, the hash of the file that its rows first came in. */
   firstOf?: string;

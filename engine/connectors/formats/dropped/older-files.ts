@@ -7,6 +7,7 @@ import type { RecordConverter } from "../records/typed-records.ts";
 import type { SoundTable } from "./inspect-file.ts";
 import type { Loaded } from "./ledger.ts";
 import type { DropSettings } from "./settings.ts";
+import type { Keyed } from "../../../sdk/environment/run-scope.ts";
 
 /** A target's key, and the loaded files that are newer than some file and may have had its keys. */
 export interface Rivals {
@@ -28,10 +29,14 @@ const FACTS: Partial<Record<FileFact, (label: string) => string>> = {
   url: (label) => label,
 };
 
+/** The fields that a row must share with another to replace it. */
+export const replacingKey = ({ keyFields, history }: Partial<Keyed>) => keyFields?.concat(history?.dateField ?? []);
+
 export function rivalsOf(label: string, newer: Loaded[], targets: Position["targets"], settings: DropSettings) {
   const { fields, fileFields } = settings;
   const facts = fileFields.map(({ name }) => ({ name, type: "text" as const }));
-  return (targets ?? []).flatMap(({ label: target, keyFields, keptFields = [] }): Rivals[] => {
+  return (targets ?? []).flatMap(({ label: target, keptFields = [], ...keyed }): Rivals[] => {
+    const keyFields = replacingKey(keyed);
     if (!keyFields) return [];
     const factOf = (name: string) => FACTS[fileFields[findField(facts, name)]?.value];
     const names = keyFields.filter((name) => !factOf(name));

@@ -4,7 +4,7 @@ import type { Position } from "../../../sdk/position.ts";
 import type { RecordConverter } from "../records/typed-records.ts";
 import type { SoundTable } from "./inspect-file.ts";
 import { rowsOf } from "./ledger.ts";
-import { keysIn } from "./older-files.ts";
+import { keysIn, replacingKey } from "./older-files.ts";
 import type { DropField } from "./settings.ts";
 
 const ID = /(^| )(id|uuid|guid|no|nr|number|ref|reference)$/;
@@ -22,7 +22,7 @@ function isNamedAsId({ name }: DropField): boolean {
 
 /** The places of the fields of each target's key, and of each field that is named as an id. */
 export function possibleIds(fields: DropField[], targets: Position["targets"] = []): number[][] {
-  const keys = targets.map(({ keyFields = [] }) => keyFields.map((name) => findField(fields, name)));
+  const keys = targets.map((target) => (replacingKey(target) ?? []).map((name) => findField(fields, name)));
   const named = fields.flatMap((field, at) => (isNamedAsId(field) ? [[at]] : []));
   return [...keys.filter((key) => key.length > 0 && !key.includes(-1)), ...named];
 }

@@ -79,6 +79,13 @@ export const dropSettings = setting.object({
       { advanced, description: "A table that goes by keys keeps the last row that it gets of each, however old." },
     )
     .default("refuse"),
+  otherCurrencies: setting
+    .choice(
+      "A file in another currency than the earlier ones",
+      { refuse: "Is a bad file", load: "Is loaded" },
+      { advanced, description: "A number field keeps no sign, so £10 and €10 would both be 10." },
+    )
+    .default("refuse"),
   failedFolder: setting
     .folder("Move unreadable files to", { advanced, placeholder: "They stay, and are tried again" })
     .optional(),

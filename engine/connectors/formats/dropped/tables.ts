@@ -107,6 +107,7 @@ async function* allRows(
     batchRows,
     log,
     onLeftOut,
+    onCurrency,
   }: TableReading,
 ): AsyncGenerator<RawRows> {
   if (table.format === "json")
@@ -125,7 +126,7 @@ async function* allRows(
     { ...DEFAULTS.workbook, ...settings, bareNumbers, mergedCells, sheet: table.sheet },
     conventions,
   );
-  yield* gathered(read(file, { log, onLeftOut }), batchRows, fields.length) as AsyncIterable<RawRows>;
+  yield* gathered(read(file, { log, onLeftOut, onCurrency }), batchRows, fields.length) as AsyncIterable<RawRows>;
 }
 
 /**

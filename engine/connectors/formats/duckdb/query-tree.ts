@@ -36,3 +36,17 @@ export async function namesIn(session: Session, sql: string, tables: string[]): 
     Object.values(part).flatMap((value) => (typeof value === "string" ? lower(value) : [])),
   );
 }
+
+/** These pick a group's newest row, which is among the new ones. */
+const PICKS_NEWEST = /^(last|last_value|arg_?max|max_by|row_number|rank|dense_rank)$/;
+
+/** Whether a query works out values from several rows. */
+export async function summarises(session: Session, sql: string): Promise<boolean> {
+  const parts = partsOf(await statementsOf(session, sql));
+  const called = parts.filter(({ function_name: name }) => name && !PICKS_NEWEST.test(lower(name)));
+  if (parts.some(({ type }) => type === "PIVOT") || called.some((part) => part.class === "WINDOW")) return true;
+  if (called.length === 0) return false;
+  const names = called.map(({ function_name: name }) => sqlText(lower(name))).join();
+  const query = `FROM duckdb_functions() SELECT 1 WHERE function_type = 'aggregate' AND function_name IN (${names})`;
+  return (await session.attend((connection) => connection.runAndReadAll(query))).getRows().length > 0;
+}

@@ -109,7 +109,7 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
     (asShown || (detected && showsInText(name, format)) || (!bareNumbers && shownQualified(cell, format)));
   /** The sheets that the user knows not to be read. Detection has told of those of the first workbook. */
   let told: Set<string> | undefined;
-  return async function* (file: ListedFile, { log, onLeftOut }: LeftOutListener): AsyncGenerator<Records> {
+  return async function* (file: ListedFile, { log, onLeftOut, onCurrency }: LeftOutListener): AsyncGenerator<Records> {
     for await (const table of sheetTables(file, settings)) {
       const { place, first, sheet, titles } = table;
       const { label } = place;
@@ -157,6 +157,7 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
           const format = row.formats?.[columns[index]];
           const fault = format && guards[index]?.(cell, format);
           record.fault ??= fault;
+          if (format?.currency && guards[index] && !fault) onCurrency?.(fields[index].name, format.currency);
           if (format && (fault || showsFormat(fields[index], cell, format))) {
             cells[index] = showNumber(asShown(cell), format);
             continue;

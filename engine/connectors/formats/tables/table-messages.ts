@@ -82,6 +82,8 @@ export const likelyTotalFailure = (value: string): Failure => ({
 export interface LeftOutListener {
   log: Logger;
   onLeftOut?: (rows: readonly LeftOut[]) => void;
+  /** Hears of each number cell that is shown with a currency. */
+  onCurrency?: (field: string, sign: string) => void;
 }
 
 const leftOutWords = {

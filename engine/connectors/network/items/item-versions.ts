@@ -36,7 +36,9 @@ export class ItemVersions {
 
   /** Undefined if no target keeps just one version. Items with no key of their own go by that of a target. */
   static open(cells: Field[], ownKey: number[], cursor: number, targets: Position["targets"] = []) {
-    const keys = targets.map(({ keyFields }) => keyFields?.map((name) => findField(cells, name)));
+    const keys = targets.map(({ keyFields, history }) =>
+      history ? undefined : keyFields?.map((name) => findField(cells, name)),
+    );
     const key = ownKey.length > 0 ? ownKey : keys.find((each) => each?.every((at) => at >= 0 && at !== cursor));
     if (!key || key.includes(cursor)) return undefined;
     const keepsOne = keys.map((each) => each?.every((at) => at < 0 || key.includes(at)) ?? false);

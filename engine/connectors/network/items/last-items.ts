@@ -46,7 +46,9 @@ export class LastItems {
 
   #refuseIfWanted(values: unknown[]): void {
     const tellsVersions = (name: string) => ![-1, ...this.#key].includes(findField(this.#fields, name));
-    const keeper = this.#run.position?.targets?.find(({ keyFields }) => keyFields?.some(tellsVersions) ?? true);
+    const keeper = this.#run.position?.targets?.find(
+      ({ keyFields, history }) => history ?? keyFields?.some(tellsVersions) ?? true,
+    );
     if (!keeper) return;
     const item = this.#key.map((at, index) => `${this.#fields[at].name} ${String(values[index])}`).join(", ");
     throw new Error(

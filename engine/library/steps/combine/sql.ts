@@ -6,7 +6,7 @@ import { converter, throwFailure } from "../../../data/convert.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Codes } from "../../../connectors/formats/duckdb/code-columns.ts";
 import { codesIn, longNumbersIn, sortAsNumbers } from "../../../connectors/formats/duckdb/code-columns.ts";
-import { namesIn } from "../../../connectors/formats/duckdb/query-tree.ts";
+import { namesIn, summarises } from "../../../connectors/formats/duckdb/query-tree.ts";
 import { describeQuery, readResult } from "../../../connectors/formats/duckdb/results.ts";
 import type { Session } from "../../../connectors/formats/duckdb/session.ts";
 import { openSession, sqlName, sqlText, withSession } from "../../../connectors/formats/duckdb/session.ts";
@@ -15,6 +15,7 @@ import { stagedColumns, stagedRows } from "../../../connectors/formats/duckdb/st
 import type { Reject } from "../../../data/value.ts";
 import { setting } from "../../../sdk/settings.ts";
 import { defineStep } from "../../../sdk/step.ts";
+import { wholeGroupsSetting } from "../../../compute/rows/key-fields.ts";
 
 const RESULT = sqlName("samovar result");
 
@@ -85,11 +86,12 @@ export default defineStep({
         },
       )
       .default([]),
+    wholeGroups: wholeGroupsSetting,
   }),
   inputs: ({ tables }) => [{ name: MAIN, optional: true }, ...tables.map(({ name }) => ({ name }))],
   caption: ({ sql }) => sql.trim().replace(/\s+/g, " ").slice(0, 40),
 
-  async plan({ sql, mainTable, tables }, context) {
+  async plan({ sql, mainTable, tables, wholeGroups }, context) {
     const { conventions, inputs } = context;
     const taken = new Set([MAIN, mainTable.toLowerCase()]);
     const twice = tables.findIndex(({ name }) => taken.size === taken.add(name.toLowerCase()).size);
@@ -102,7 +104,7 @@ export default defineStep({
         Object.entries(fields).map(([port, own]) => [tableOf(port), stagedRows(stagedFields(own, codes), session)]),
       );
     const zone = zoneForSql(conventions.zone);
-    const { planned, codeList, ordered, named } = await context.ask(() =>
+    const { planned, codeList, ordered, named, hasTotals } = await context.ask(() =>
       withSession(async (session) => {
         await load(session, stage(session, new Map()));
         await seal(session, zone);
@@ -111,7 +113,11 @@ export default defineStep({
         const asNumbers = given.map((field) =>
           field.type === "text" && names.includes(field.name.toLowerCase()) ? { ...field, mayBeNumber: true } : field,
         );
-        const facts = { ordered, named: await namesIn(session, sql, Object.keys(inputs).map(tableOf)) };
+        const facts = {
+          hasTotals: await summarises(session, sql),
+          ordered,
+          named: await namesIn(session, sql, Object.keys(inputs).map(tableOf)),
+        };
         const found = await codesIn(session, sql, Object.values(inputs).flat());
         if (found.size === 0) return { planned: asNumbers, codeList: [], ...facts };
         await load(session, stage(session, found));
@@ -146,10 +152,13 @@ export default defineStep({
       const columns = batch.columns.map((column, at) => (codeOf(own[at], codes) ? codeTexts(column) : column));
       return stagedColumns(columns, stagedFields(own, codes), reject);
     }
+    const columns = planned.map(({ name }) => name);
     return {
       kind: inputs[MAIN] ? "gathering" : "source",
       rows: "replaces",
       fields: planned,
+      // Any column may be a total, and any that is named as it came may be what the rows are grouped by.
+      totals: hasTotals && !wholeGroups ? { by: columns, fields: columns } : undefined,
       ...(inputs[MAIN] && {
         preparedOnly: true,
         prepare: (batch: Batch, reject: Reject) => prepare(batch, MAIN, reject),

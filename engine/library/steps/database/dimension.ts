@@ -8,11 +8,11 @@ import { HistoryOrder } from "../../../compute/rows/history-order.ts";
 import { lastColumn } from "../../../compute/rows/batches.ts";
 import { resourcesOf } from "../../../compute/rows/resources.ts";
 import { DimensionLoader, LATE_ROW, planLoading } from "../../../connectors/databases/changes/dimension-loader.ts";
-import { keyRemedies } from "../../../connectors/databases/keys/key-settings.ts";
+import { keyedBy, keyRemedies } from "../../../connectors/databases/keys/key-settings.ts";
 import { takeRows } from "../../../connectors/formats/text/load-text.ts";
 import { Batch } from "../../../data/batch.ts";
 import type { Column } from "../../../data/column.ts";
-import { columnOf } from "../../../data/column.ts";
+import { columnOf, constantColumn } from "../../../data/column.ts";
 import type { Time } from "../../../data/time.ts";
 import type { Reject } from "../../../data/value.ts";
 import { InferredMembers } from "../../../connectors/databases/changes/inferred-members.ts";
@@ -20,7 +20,7 @@ import { MissingMembers } from "../../../connectors/databases/changes/missing-me
 import { mapFields } from "../../../connectors/databases/values/mapping.ts";
 import { executionOf } from "../../../runtime/transformations/execution.ts";
 import type { TableDescription } from "../../../connectors/databases/connections/catalog.ts";
-import { demandTable } from "../../../connectors/databases/connections/catalog.ts";
+import { demandTable, describeTable } from "../../../connectors/databases/connections/catalog.ts";
 import type { DimensionSettings } from "../../../connectors/databases/changes/dimension-settings.ts";
 import {
   attributesOf,
@@ -38,9 +38,13 @@ import { fitRemedies, sqlAction, tableCaption } from "../../../connectors/databa
 import type { TableWriter } from "../../../connectors/databases/tables/table-writer.ts";
 import { openTableWriter } from "../../../connectors/databases/tables/table-writer.ts";
 import { versionAt } from "../../../connectors/databases/changes/versions.ts";
-import type { PlanContext, Remedy, StepPlan, StepRun } from "../../../sdk/step.ts";
+import type { PlanContext, Remedy, Runner, StepPlan, StepRun } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 import { tableWrite } from "../../../connectors/databases/sessions/table-writes.ts";
+import { MAY_BE_OLDER } from "../../../../shared/rejects.ts";
+import { PaddedKeys } from "../../../connectors/databases/keys/padded-keys.ts";
+import type { RetryFacts } from "../../../sdk/written-keys.ts";
+import { writtenKeysOf } from "../../../sdk/written-keys.ts";
 
 const keyFieldOf = ({ keyColumn, keyField = keyColumn }: DimensionSettings): Field => ({
   name: keyField,
@@ -65,16 +69,23 @@ async function planLookUp(settings: DimensionSettings, context: PlanContext): Pr
     if (infers) await session.change(() => dimension.addUnknownMember());
     await session.use((database) => dimension.keys.adviseIndex(database, run));
     await session.use((database) => dimension.keys.refuseLostZeros(database));
+    const padded = new PaddedKeys(dimension.keys);
+    if (infers) await session.use((database) => padded.watch(database, settings));
     return {
       process(batch, reject) {
         const faults = new Faults();
         const keyValues = dimension.keys.values(batch, faults.add);
         const keyColumns = inferred?.fit(batch, faults.add) ?? [];
         const dates = datesOf(batch, faults.add, dimension.clock);
-        return worker.process(batch, reject, faults, async (rows) => {
+        return worker.process(batch, reject, faults, async (rows, database) => {
           const versions = await dimension.read(keyValues, rows);
+          const short = await padded.failures(database, keyValues, rows, (row) => versions.has(row));
           const input = versions.size;
-          const output = await inferred?.add(versions, { keyValues, keyColumns, dates }, rows);
+          const output = await inferred?.add(
+            versions,
+            { keyValues, keyColumns, dates },
+            rows.filter((row) => !short.has(row)),
+          );
           const found = Array.from(rows, (row) =>
             dates.isNull(row) ? undefined : versionAt(versions.get(row) ?? [], dates.get(row) as Time),
           );
@@ -89,7 +100,7 @@ async function planLookUp(settings: DimensionSettings, context: PlanContext): Pr
             );
             return converters[at](column, (index, failure) => faults.add(rows[index], failure));
           });
-          return { input, output, batch: pick(batch, rows).append([keys, ...values]) };
+          return { input, output, failures: [...short], batch: pick(batch, rows).append([keys, ...values]) };
         });
       },
     };
@@ -138,6 +149,17 @@ async function fit(loader: DimensionLoader, { session }: RowWorker, batch: Batch
   return { fitted, faults };
 }
 
+/** As `fit`, for rows as they arrive. A retry's are compared with the table before any of them is loaded. */
+async function admit(loader: DimensionLoader, worker: RowWorker, batch: Batch, reject: Reject) {
+  const { fitted, faults } = await fit(loader, worker, batch);
+  const sound = () => faults.soundRows(0, batch.length);
+  if (loader.isRetry)
+    await worker.session.use((database) => loader.holdBack(batch, fitted, sound(), faults.add, database));
+  const rows = sound();
+  faults.release(0, batch.length, reject);
+  return { ...fitted, rows };
+}
+
 /** Gives the rows with their keys, and then with their `places` if there are any. */
 async function* load(
   loader: DimensionLoader,
@@ -158,10 +180,7 @@ function loadByDate(loader: DimensionLoader, worker: RowWorker, run: StepRun, co
   const order = new HistoryOrder(resourcesOf(run, context));
   return {
     async *process(batch, reject) {
-      const { fitted, faults } = await fit(loader, worker, batch);
-      const { keyValues, dates, exactDates } = fitted;
-      const rows = faults.soundRows(0, batch.length);
-      faults.release(0, batch.length, reject);
+      const { keyValues, dates, exactDates, rows } = await admit(loader, worker, batch, reject);
       if (rows.length > 0)
         order.add(pick(batch, rows), takeRows(keyValues, rows), dates.take(rows), exactDates.take(rows));
       yield {};
@@ -223,13 +242,31 @@ function noSightingsError({ table, alterTable }: DimensionSettings): Error {
   ]);
 }
 
-function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
+/** For `retry`, see `inRetry`. */
+function planLoad(settings: DimensionSettings, context: PlanContext, retry?: RetryFacts): StepPlan {
   checkKeySettings(settings);
-  const loading = planLoading(settings, context);
+  const loading = planLoading(settings, context, retry);
   const shape = dimensionShape(settings, context);
   const closes = settings.missingMembers === "close";
   if (closes && settings.closedAt === "rows" && !settings.dateField)
     throw new SettingError("closedAt", 'The rows have no dates. Choose "Date of the row"');
+  const fields = [...context.input, keyFieldOf(settings)];
+  async function onlyLook(run: StepRun): Promise<Runner> {
+    const worker = await RowWorker.open({ connection: settings.connection }, context, run);
+    const table = await worker.session.use((database) => describeTable(database, settings.table));
+    const loader = table && new DimensionLoader(loading, table, worker.session);
+    return {
+      async *process(batch, reject) {
+        const passed = loader ? pick(batch, (await admit(loader, worker, batch, reject)).rows) : batch;
+        yield passed.append([constantColumn("integer", null, passed.length)]);
+      },
+    };
+  }
+  if (retry && context.preview) return { kind: "ordered", fields, open: onlyLook };
+  const { dateField, lateRows } = settings;
+  const goesByDate = dateField !== undefined && lateRows !== "as-they-come";
+  const history = { dateField: goesByDate ? context.input[context.field(dateField, "dateField")].name : undefined };
+  const keyed = { ...keyedBy(loading.natural, loading.attributes, context), history };
   return {
     kind: "sink",
     ...resumableWriting(settings, context),
@@ -237,11 +274,13 @@ function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
       whyNoResume:
         "puts all rows in the order of their dates first. Have it take them as they come (lateRows: as-they-come)",
     }),
-    writes: [tableWrite(settings, context)],
+    writes: [{ ...tableWrite(settings, context), keyed }],
+    inRetry: (facts) => planLoad(settings, context, facts),
+    setsAside: retry && MAY_BE_OLDER,
     whyAllRows: closes ? "closes the members that it is not given" : undefined,
     whyNoRetry: closes ? "closes the members that it is not given" : undefined,
     whyNoLateRows: placesLateRows(settings) ? undefined : "takes the last row of a member for its newest",
-    fields: [...context.input, keyFieldOf(settings)],
+    fields,
     async open(run) {
       const worker = await openWorker(settings, context, run);
       const { session } = worker;
@@ -255,7 +294,9 @@ function planLoad(settings: DimensionSettings, context: PlanContext): StepPlan {
           await loader.table.addUnknownMember();
           await loader.table.keys.adviseIndex(database, run);
           await loader.table.keys.refuseLostZeros(database);
+          await loader.padded.watch(database, settings);
         });
+        (await writtenKeysOf(run.shared)).push(loader.keyHistory.written);
         const writer: TableWriter = gathers
           ? loadByDate(loader, worker, run, context)
           : {

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
 import type { Failure } from "../../../../shared/run.ts";
-import { keyRemedies, similarKeysSetting } from "../../../connectors/databases/keys/key-settings.ts";
+import { keyRemedies, shortKeysSetting, similarKeysSetting } from "../../../connectors/databases/keys/key-settings.ts";
 import { KeySpellings } from "../../../connectors/databases/keys/key-spellings.ts";
 import { bindAsStored } from "../../../connectors/databases/values/stored-values.ts";
 import type { Batch } from "../../../data/batch.ts";
@@ -38,6 +38,7 @@ import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import { defineStep } from "../../../sdk/step.ts";
 import { tableWrite } from "../../../connectors/databases/sessions/table-writes.ts";
+import { PaddedKeys } from "../../../connectors/databases/keys/padded-keys.ts";
 
 const settings = setting.object({
   ...tableSettings,
@@ -59,6 +60,7 @@ const settings = setting.object({
     })
     .optional(),
   similarKeys: similarKeysSetting,
+  shortKeys: shortKeysSetting,
   ...writeSettings,
 });
 
@@ -128,6 +130,8 @@ export default defineStep({
           worker.mostRows = Math.min(worker.mostRows, MOST_KEYS);
           await session.use((database) => keys.adviseIndex(database, run));
           await session.use((database) => keys.refuseLostZeros(database));
+          const padded = new PaddedKeys(keys);
+          await session.use((database) => padded.watch(database, given));
           return {
             process(batch, reject) {
               const faults = new Faults();
@@ -142,11 +146,12 @@ export default defineStep({
                 const firstOf = await firstWithSameKey(database, keys, values, rows);
                 const distinct = rows.filter((row) => firstOf(row) === row);
                 const found = await findMatches(database, keys, values, distinct, wanted);
-                const fresh = distinct.filter((row) => !found.has(row));
+                const short = await padded.failures(database, values, distinct, (row) => found.has(row));
+                const fresh = distinct.filter((row) => !found.has(row) && !short.has(row));
                 const failures: [number, Failure][] = [];
-                for (const row of spellings.comparesAny ? rows : []) {
+                for (const row of spellings.comparesAny || short.size > 0 ? rows : []) {
                   const matches = found.get(firstOf(row)) ?? [spellings.ofRow(values, firstOf(row))];
-                  const conflict = spellings.conflict(values, row, matches);
+                  const conflict = short.get(firstOf(row)) ?? spellings.conflict(values, row, matches);
                   if (conflict) failures.push([row, conflict]);
                 }
                 const made = await insertWithKeys(
@@ -159,7 +164,9 @@ export default defineStep({
                 for (const [at, row] of fresh.entries()) found.add(row, madeKeys, at);
                 const column = columnOf(
                   "integer",
-                  Array.from(rows, (row) => matchedValue(found.get(firstOf(row))![0], 0)),
+                  Array.from(rows, (row) =>
+                    short.has(firstOf(row)) ? null : matchedValue(found.get(firstOf(row))![0], 0),
+                  ),
                 );
                 return {
                   input: distinct.length - fresh.length,

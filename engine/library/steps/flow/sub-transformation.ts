@@ -5,7 +5,7 @@ import { flowCaption } from "../../../runtime/nesting/child-settings.ts";
 import { ChildStream } from "../../../runtime/nesting/stream.ts";
 import { BatchStore } from "../../../data/batch-store.ts";
 import { defineStep } from "../../../sdk/step.ts";
-import { plannedWrites } from "../../../runtime/planning/planned-writes.ts";
+import { childTraits } from "../../../runtime/nesting/child-traits.ts";
 import { hasIndependentRows } from "../../../sdk/plan-traits.ts";
 import { innerRunner } from "../../../runtime/nesting/inner-transformation.ts";
 
@@ -29,7 +29,7 @@ export default defineStep({
       rows: "delegates",
       fields: portFields[MAIN] ?? [],
       portFields,
-      writes: plannedWrites([...child.plan.steps.values()]),
+      ...childTraits(child, given.renameIn, context.input),
       // A preview opens the child, whose own steps with effects then do nothing.
       effects: !context.preview && plans.some(({ effects }) => effects),
       actsAtOnce: false,

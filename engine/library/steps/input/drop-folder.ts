@@ -1,6 +1,6 @@
 import { SettingError } from "../../../base/errors.ts";
 import { encodingOf } from "../../../connectors/files/encoding.ts";
-import { folderIdentity, listArrivals } from "../../../connectors/formats/dropped/arrivals.ts";
+import { arrivalPattern, folderIdentity, listArrivals } from "../../../connectors/formats/dropped/arrivals.ts";
 import { BAD_FILE, DropRun } from "../../../connectors/formats/dropped/drop-run.ts";
 import { headingKey, headingsOf } from "../../../connectors/formats/dropped/headings.ts";
 import type { LedgerValue } from "../../../connectors/formats/dropped/ledger.ts";
@@ -38,6 +38,7 @@ export default defineStep({
   settings: dropSettings,
   inputs: [],
   caption: ({ folder }) => folder,
+  watches: arrivalPattern,
 
   async plan(settings, context) {
     const { folder, pattern, sheet, rows, fields } = settings;
@@ -57,6 +58,10 @@ export default defineStep({
         kind: "list of files",
         heedsOthers: true,
         takesMendedRows: true,
+        wholeBy: settings.fileFields
+          .filter(({ value }) => ["name", "path", "url"].includes(value))
+          .map(({ name }) => name),
+        howToRepeat: "Export a workbook for each sender, mend it or clear its Problem cells, and drop it in the folder",
         identify() {
           const place = folderIdentity(folder, environment);
           return { place, selection: JSON.stringify([pattern, sheet, rows]), essence: place };

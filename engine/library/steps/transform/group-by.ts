@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Field } from "../../../../shared/fields.ts";
-import { findField, isNumeric } from "../../../../shared/fields.ts";
+import { findField, isNumeric, isTemporal } from "../../../../shared/fields.ts";
 import type { Batch } from "../../../data/batch.ts";
 import type { Reject } from "../../../data/value.ts";
 import { SettingError } from "../../../base/errors.ts";
@@ -10,6 +10,8 @@ import {
   fieldIndexes,
   groupSetting,
   neighboursSetting,
+  totalsOf,
+  wholeGroupsSetting,
   wholeAveragesSetting,
 } from "../../../compute/rows/key-fields.ts";
 import { planAggregate, planSummary } from "../../../compute/rows/plan-summary.ts";
@@ -128,6 +130,7 @@ const settings = setting.object({
     )
     .default("sorted"),
   neighbours: neighboursSetting,
+  wholeGroups: wholeGroupsSetting,
   convertToNumbers: setting
     .flag("Read other types as floats to sum them", {
       advanced: true,
@@ -203,7 +206,12 @@ export default defineStep({
       aggregates,
       emptyRow: given.rowWhenEmpty ? emptyRow : undefined,
     };
-    return planSummary(summarised, context);
+    // The last value and the latest time of a group are among its newest rows.
+    const totals = given.aggregates.filter(
+      ({ function: chosen }, at) =>
+        !chosen.startsWith("last") && !(chosen === "maximum" && isTemporal(aggregates[at].field.type)),
+    );
+    return { ...planSummary(summarised, context), totals: totalsOf(given, by, totals, context) };
   },
   examples: [
     {

@@ -21,6 +21,8 @@ import {
   groupSetting,
   keyPartOf,
   neighboursSetting,
+  totalsOf,
+  wholeGroupsSetting,
   wholeAveragesSetting,
 } from "../../../compute/rows/key-fields.ts";
 import type { Source } from "../../../compute/rows/plan-summary.ts";
@@ -73,6 +75,7 @@ const settings = setting.object({
     .default("fail"),
   keepOtherFields: setting.flag("Keep the other fields", { description: "From one row of the group." }).default(false),
   neighbours: neighboursSetting,
+  wholeGroups: wholeGroupsSetting,
   wholeAverages: wholeAveragesSetting,
 });
 
@@ -255,10 +258,15 @@ export default defineStep({
         keys.failure(batch, row, REPEATED_KEY, "comes twice in its group", advice),
     };
     const refuses = given.repeats === "fail" && single.includes(true);
-    return planSummary(
-      { by, kept, aggregates, splitBy: keys.source, neighbours, repeats: refuses ? repeats : undefined },
-      context,
-    );
+    const summarised = {
+      by,
+      kept,
+      aggregates,
+      splitBy: keys.source,
+      neighbours,
+      repeats: refuses ? repeats : undefined,
+    };
+    return { ...planSummary(summarised, context), totals: totalsOf(given, by, columns, context) };
   },
   examples: [
     {

@@ -11,6 +11,8 @@ import {
   ignoreCaseSetting,
   keyMaker,
   neighboursSetting,
+  totalsOf,
+  wholeGroupsSetting,
 } from "../../../compute/rows/key-fields.ts";
 import { lastColumn, mapBatches, positions, withoutLast } from "../../../compute/rows/batches.ts";
 import { resourcesOf } from "../../../compute/rows/resources.ts";
@@ -69,10 +71,11 @@ export default defineStep({
       .text("Message", { advanced: true, placeholder: "… is a duplicate", when: { duplicates: ["reject"] } })
       .optional(),
     neighbours: neighboursSetting,
+    wholeGroups: wholeGroupsSetting,
     emptyDiffers: emptyDiffersSetting,
   }),
   caption: ({ by }) => by.map(({ field }) => field).join(", ") || "whole rows",
-  plan({ by, duplicates, countField, message, neighbours, emptyDiffers }, context) {
+  plan({ by, duplicates, countField, message, neighbours, emptyDiffers, ...given }, context) {
     const all = positions(0, context.input.length);
     const indexes = by.length > 0 ? by.map(({ field }, index) => context.field(field, ["by", index, "field"])) : all;
     const keysOf = keyMaker(
@@ -97,6 +100,7 @@ export default defineStep({
       kind: countField ? "gathering" : "ordered",
       rows: rejects ? "keeps" : "filters",
       fields: countField ? [...context.input, { name: countField, type: "integer" }] : context.input,
+      totals: totalsOf(given, indexes, countField ? [{ name: countField }] : [], context),
       prepare: (batch) => keyColumns(keysOf(batch)),
       open(run) {
         const resources = resourcesOf(run, context);

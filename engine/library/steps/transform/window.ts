@@ -10,6 +10,8 @@ import {
   keyMaker,
   keyPartOf,
   neighboursSetting,
+  totalsOf,
+  wholeGroupsSetting,
 } from "../../../compute/rows/key-fields.ts";
 import type { Offset } from "../../../compute/rows/offsets.ts";
 import { offsetWork } from "../../../compute/rows/offsets.ts";
@@ -83,6 +85,7 @@ export default defineStep({
       { description: "Each is a rank, a value of an earlier or later row, or a mark of the row's place in its group." },
     ),
     neighbours: neighboursSetting,
+    wholeGroups: wholeGroupsSetting,
   }),
   caption: ({ values }) => values.map(({ name }) => name).join(", "),
   plan({ values, order, neighbours, ...given }, context) {
@@ -112,7 +115,10 @@ export default defineStep({
     const streams = order.length === 0 && (neighbours || by.length === 0);
     const types = context.input.map(({ type }) => type);
     const keysOf = keyMaker(by, context);
+    // Ranks and marks mostly pick the newest row of a key, which is as right in each run as in one.
+    const offsets = values.filter(({ function: chosen }) => chosen === "previous" || chosen === "next");
     return {
+      totals: totalsOf(given, by, offsets, context),
       kind: streams ? "ordered" : "gathering",
       fields: [...context.input, ...added.map(({ field }) => field)],
       prepare: (batch) => keyColumns(keysOf(batch)),
