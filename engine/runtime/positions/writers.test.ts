@@ -49,7 +49,7 @@ function loader(after, settings = {}) {
     database.close();
     return result;
   }
-  withDatabase((database) => database.exec("CREATE TABLE other (n INTEGER)"));
+  withDatabase((database) => database.exec("CREATE TABLE codes (sku TEXT, price INTEGER); INSERT INTO codes VALUES ('012', 1)"));
   const causes = async ({ id }) => (await runStore.rejectedRows(id)).causes().map(({ code }) => code);
   const told = async ({ record }) => ({ ...record, codes: await causes(record) });
   let time = Date.now() / 1000 - 1000;
@@ -102,6 +102,17 @@ test.each([
   await load({ "a.csv": list(1, 1, "012") });
   expect((await load({ "b.csv": list(2, 2, "12") })).state).toBe("success");
   expect(values("SELECT sku FROM t WHERE sku IS NOT NULL ORDER BY 1")).toBe(keys);
+});
+
+test.each([
+  { type: "update", columns: [columns[0]] },
+  { type: "delete" },
+  { type: "synchronize-table", flagField: "note", columns: [columns[0]] },
+])("$type does not pass over a key that has lost its zeros", async (step) => {
+  const writer = { ...step, connection: "db", table: "codes", keys: [{ column: "sku" }], onError: "set-aside" };
+  const files = { "a.csv": "sku,price,day,note\n12,2,2024-01-01,changed\n" };
+  expect((await loader([writer]).load(files)).codes).toEqual(["SHORT_KEY"]);
+  expect((await loader([{ ...writer, shortKeys: "differ" }]).load(files)).codes).not.toContain("SHORT_KEY");
 });
 
 test.each([append, dated])("$type takes an older file of another date", async (writer) => {

@@ -39,9 +39,10 @@ export class PaddedKeys {
   /** By row, the failures of those that are not found as they are. */
   async failures(database: Database, values: Column[], rows: Int32Array, isFound: (row: number) => boolean) {
     const failures = new Map<number, Failure>();
-    for (const { at, width } of this.#widths) {
+    const missing = this.areAny ? rows.filter((row) => !isFound(row)) : new Int32Array();
+    for (const { at, width } of missing.length > 0 ? this.#widths : []) {
       const texts = asText(values[at]).strings;
-      const short = rows.filter((row) => !isFound(row) && /^\d+$/.test(texts[row] ?? "") && texts[row]!.length < width);
+      const short = missing.filter((row) => /^\d+$/.test(texts[row] ?? "") && texts[row]!.length < width);
       if (short.length === 0) continue;
       const padded = texts.map((text) => text?.padStart(width, "0") ?? null);
       const searched = values.with(at, columnOf("text", padded));
