@@ -34,7 +34,7 @@ const fields = [
 const list = (price, day = 1, sku = "A") => `sku,price,day\n${sku},${price},2024-01-0${day}\n`;
 
 function loader(after, settings = {}) {
-  const named = (steps) => Object.fromEntries(steps.map(({ steps: _, ...step }, at) => [`s${at}`, step]));
+  const named = (steps) => Object.fromEntries(steps.map((step, at) => [`s${at}`, { ...step, steps: undefined }]));
   const source = { type: "drop-folder", folder: "in", quietSeconds: 0, onError: "set-aside", fields, ...settings };
   const inner = after.find(({ steps }) => steps)?.steps ?? [];
   const folder = scratch({
@@ -49,7 +49,9 @@ function loader(after, settings = {}) {
     database.close();
     return result;
   }
-  withDatabase((database) => database.exec("CREATE TABLE codes (sku TEXT, price INTEGER); INSERT INTO codes VALUES ('012', 1)"));
+  withDatabase((database) =>
+    database.exec("CREATE TABLE codes (sku TEXT, price INTEGER); INSERT INTO codes VALUES ('012', 1)"),
+  );
   const causes = async ({ id }) => (await runStore.rejectedRows(id)).causes().map(({ code }) => code);
   const told = async ({ record }) => ({ ...record, codes: await causes(record) });
   let time = Date.now() / 1000 - 1000;

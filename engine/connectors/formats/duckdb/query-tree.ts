@@ -43,7 +43,9 @@ const PICKS_NEWEST = /^(last|last_value|arg_?max|max_by|row_number|rank|dense_ra
 /** Whether a query works out values from several rows. */
 export async function summarises(session: Session, sql: string): Promise<boolean> {
   const parts = partsOf(await statementsOf(session, sql));
-  const called = parts.filter(({ function_name: name, is_operator: isOperator }) => name && !isOperator && !PICKS_NEWEST.test(lower(name)));
+  const called = parts.filter(
+    ({ function_name: name, is_operator: isOperator }) => name && !isOperator && !PICKS_NEWEST.test(lower(name)),
+  );
   if (parts.some(({ type }) => type === "PIVOT") || called.some((part) => part.class === "WINDOW")) return true;
   if (called.length === 0) return false;
   // DuckDB takes some 40 ms to list its functions.
