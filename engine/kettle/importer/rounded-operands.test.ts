@@ -36,3 +36,17 @@ test.for<[{ type: string }, string?]>([
   expect(report.unsupported).toEqual([]);
   expect(report.differences.map(({ reason }) => reason)).toEqual(wanted ? [expect.stringContaining(wanted)] : []);
 });
+
+test.for([
+  { type: "Sequence", valuename: "added" },
+  { type: "StepsMetrics", steplinesreadfield: "added", steps: { step: { name: "Rows" } } },
+  { type: "DBLookup", lookup: { table: "rates", value: { name: "days", rename: "added", type: "Integer" } } },
+])("an Integer from $type has no fraction to name", async (step) => {
+  const file = ktr([
+    { name: "Rows", type: "RowGenerator", limit: 1, fields: { field } },
+    { name: "Add", ...step },
+    { name: "Step", ...calculate("MULTIPLY", "queried", "added") },
+  ]);
+  const { report } = await importFlow(Buffer.from(file), "/etl/test.ktr");
+  expect(report.differences).toEqual([]);
+});
