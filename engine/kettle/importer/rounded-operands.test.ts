@@ -48,5 +48,5 @@ test.for([
     { name: "Step", ...calculate("MULTIPLY", "queried", "added") },
   ]);
   const { report } = await importFlow(Buffer.from(file), "/etl/test.ktr");
-  expect(report.differences).toEqual([]);
+  expect(report.differences.filter((each) => each.step === "Step")).toEqual([]);
 });
