@@ -104,12 +104,12 @@ export interface StepRun {
   beforeCommit(): Awaitable<void>;
   /** Await it once the table is made and fitted. The steps that delete from it side by side with this one then go first. */
   afterDeletes?(): Promise<void>;
-  /** Its outputs that add to a table from which a later step deletes. */
-  replacingOutputs?(): string[];
+  /** Its outputs that add to a table from which a later step deletes, and those that add the children of such rows. */
+  replacingOutputs?(outputsAbove?: (output: string) => string[]): string[];
   /** For a reader of parents and children. Undefined unless a later step could set aside a part of one. */
   watchParents?(keyNames: KeyNames): ParentWatch | undefined;
-  /** Call it while opening, with a way to list the tables that its own refers to. The steps that add to those go first. */
-  refersTo?(findParents: () => Promise<string[]>): void;
+  /** Call it while opening, with a way to list the tables that a table refers to. Parents are added first, and deleted last. */
+  refersTo?(findParents: (table: string) => Promise<string[]>): void;
   /**
    * Opens a resource, such as a connection, once for all steps that use this key. It is closed after the run has
    * committed.

@@ -11,7 +11,10 @@ export interface DeleteFirst {
 
 export const tableOf = ({ plan }: PlannedStep) => plan?.writes?.find((write) => write !== "unknown");
 
-const before = ({ incoming, step }: PlannedStep) => [...incoming.map(({ from }) => from), ...(step.waitFor ?? [])];
+export const before = ({ incoming, step }: PlannedStep) => [
+  ...incoming.map(({ from }) => from),
+  ...(step.waitFor ?? []),
+];
 
 /** The hops and waits that put one step after another. */
 export const linksOf = (steps: PlannedStep[]) =>
@@ -44,8 +47,15 @@ export function deletesFirst(steps: PlannedStep[]): DeleteFirst[] {
   return found;
 }
 
-/** The outputs of a step whose rows are added to a table that its rows also lead to deleting from. */
-export function replacingOutputs({ step, outgoing }: PlannedStep, steps: PlannedStep[]): string[] {
+/**
+ * The outputs of a step whose rows are added to a table that its rows also lead to deleting from. Those that add the
+ * children of such rows count too, as a foreign key may delete the old ones with their parent.
+ */
+export function replacingOutputs(
+  { step, outgoing }: PlannedStep,
+  steps: PlannedStep[],
+  outputsAbove: (output: string) => string[] = () => [],
+): string[] {
   const links = steps.flatMap((planned) => planned.outgoing);
   function doingFrom(start: string, what: string): PlannedStep[] {
     const later = reachable(links, start, "downstream");
@@ -56,5 +66,10 @@ export function replacingOutputs({ step, outgoing }: PlannedStep, steps: Planned
   const writersAfter = (output: string, to: string) =>
     doingFrom(to, "inserts").filter((writer) => output !== MAIN || tableOf(writer)?.how !== "changes");
   const hops = outgoing.filter(({ output, to }) => output !== REJECTED && writersAfter(output, to).some(replaces));
-  return [...new Set(hops.map(({ output }) => output))];
+  const replaced = new Set(hops.map(({ output }) => output));
+  const below = outgoing.filter(
+    ({ output, to }) =>
+      writersAfter(output, to).length > 0 && outputsAbove(output).some((above) => replaced.has(above)),
+  );
+  return [...new Set([...replaced, ...below.map(({ output }) => output)])];
 }

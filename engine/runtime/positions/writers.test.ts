@@ -91,6 +91,8 @@ describe.each([
     await load({ "a.csv": list(1, 1, "00012") });
     const { codes } = await load({ "b.csv": `${list(2, 2, "12")}13,3,2024-01-02\n` });
     expect([codes, values("SELECT sku FROM t WHERE price > 0 ORDER BY 1")]).toEqual([["SHORT_KEY"], "00012 13"]);
+    const longer = await load({ "c.csv": `${list(4, 3, "013")}014,5,2024-01-03\n` });
+    expect([longer.codes, values("SELECT sku FROM t WHERE price > 3")]).toEqual([["SHORT_KEY"], "014"]);
   });
 });
 
@@ -122,6 +124,16 @@ test.each([append, dated])("$type takes an older file of another date", async (w
   await load({ "b.csv": list(8, 2) });
   expect((await load({ "a.csv": list(7) }, true)).codes).toEqual([]);
   expect(values("SELECT price FROM t WHERE sku = 'A' ORDER BY 1")).toBe("7 8");
+});
+
+test("Load related records takes no id that has lost its zeros, and no changed row", async () => {
+  const paths = [{ field: "price", path: "codes.price" }];
+  const related = { type: "load-related-records", connection: "db", table: "codes", legacyId: "sku", paths };
+  const { load, values } = loader([{ ...related, onError: "set-aside" }]);
+  await load({ "a.csv": list(2, 1, "00012") });
+  expect((await load({ "b.csv": `${list(3, 2, "12")}13,4,2024-01-02\n` })).codes).toEqual(["SIMILAR_ID"]);
+  expect((await load({ "c.csv": list(5, 3, "13") })).codes).toEqual(["CHANGED_ROW"]);
+  expect(values("SELECT price FROM codes ORDER BY 1")).toBe("1 2 4");
 });
 
 test("a Dimension counts the rows that change nothing", async () => {

@@ -40,10 +40,11 @@ export function servicesOf(
     },
     beforeCommit: () => options.beforeCommit?.(),
     afterDeletes: () => task.afterDeletes(),
-    replacingOutputs: () =>
+    replacingOutputs: (outputsAbove) =>
       replacingOutputs(
         task.planned,
         Array.from(execution.tasks.values(), ({ planned }) => planned),
+        outputsAbove,
       ),
     watchParents: (keyNames) => execution.parents?.watchFor(name, keyNames),
     refersTo: (findParents) => void (task.findParents = findParents),

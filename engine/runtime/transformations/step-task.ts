@@ -11,7 +11,7 @@ import { RowRouter } from "./row-router.ts";
 import type { DeleteFirst } from "../planning/delete-order.ts";
 import { deletesFirst, tableOf } from "../planning/delete-order.ts";
 import type { ParentFirst } from "../planning/parent-order.ts";
-import { parentsFirst, writersBeside } from "../planning/parent-order.ts";
+import { neededBefore, parentsFirst } from "../planning/parent-order.ts";
 import type { PlannedStep } from "../planning/plan.ts";
 import type { Sleepers } from "../steps/scheduler.ts";
 import type { Product } from "../steps/step-copy.ts";
@@ -59,8 +59,8 @@ export class StepTask {
   sampled = false;
   /** The step has said that it wants no more rows. */
   hasEnough = false;
-  /** Asks the database which tables the step's own refers to. */
-  findParents: (() => Promise<string[]>) | undefined;
+  /** Asks the database which tables a table refers to. */
+  findParents: ((table: string) => Promise<string[]>) | undefined;
   #parentsFirst: ParentFirst[] = [];
   protected readonly execution: Execution;
   readonly #waiting = new Stopwatch();
@@ -177,20 +177,28 @@ export class StepTask {
   async afterDeletes(): Promise<void> {
     this.#isReadyToWrite = true;
     this.execution.scheduler.wake(this.watchers);
-    for (const { deleter, writer } of this.#deletesFirst())
-      if (writer === this.name) await this.#waitFor(deleter, hasFinished);
+    const deleters = this.#ownDeleters();
+    for (const deleter of deleters) await this.#waitFor(deleter, hasFinished);
+    if (deleters.length === 0 || !this.#knowsParents) return;
+    // It has had to read its rows to fit the table, and could not wait for its parents meanwhile.
+    await this.#findParentsFirst();
+    await this.#afterParents();
+  }
+
+  #ownDeleters(): string[] {
+    return this.#deletesFirst().flatMap(({ deleter, writer }) => (writer === this.name ? deleter : []));
   }
 
   async #findParentsFirst(): Promise<void> {
-    if (!this.findParents || this.plan.tableRows !== "inserts") return;
+    if (!this.findParents || !this.plan.tableRows) return;
     // Its old rows must go before the parent's can.
-    if (tableOf(this.planned)?.how === "empties" && !this.#isReadyToWrite) return;
+    const losesRows = tableOf(this.planned)?.how === "empties" || this.#ownDeleters().length > 0;
+    if (losesRows && !this.#isReadyToWrite) return;
     const tasks = [...this.execution.tasks.values()];
     const steps = tasks.map(({ planned }) => planned);
-    if (writersBeside(this.planned, steps).length === 0) return;
-    const parents = await this.findParents();
+    const needed = await neededBefore(this.planned, steps, this.findParents);
     const settled = tasks.flatMap((task) => task.#parentsFirst);
-    this.#parentsFirst = parentsFirst(this.planned, parents, steps, settled);
+    this.#parentsFirst = parentsFirst(this.planned, needed, steps, settled);
   }
 
   /**
@@ -203,7 +211,7 @@ export class StepTask {
   }
 
   async #allParentsFirst(): Promise<ParentFirst[]> {
-    const writers = [...this.execution.tasks.values()].filter(({ plan }) => plan.tableRows === "inserts");
+    const writers = [...this.execution.tasks.values()].filter(({ plan }) => plan.tableRows);
     for (const { name } of writers) await this.#waitFor(name, (writer) => writer.#knowsParents);
     return writers.flatMap((writer) => writer.#parentsFirst);
   }

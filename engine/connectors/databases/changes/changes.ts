@@ -162,7 +162,7 @@ export class TableChanger {
       retry !== undefined ||
       this.#rules.demandsKey.includes("delete") ||
       this.#spellings.comparesAny ||
-      this.padded.areAny ||
+      this.padded.concerns(fitted.keyValues) ||
       this.#nulls.concerns(fitted.keyValues);
     return async (given: Int32Array, database: Database): Promise<Done> => {
       const rows = given.filter((row) => intentOf(row) !== "nothing");

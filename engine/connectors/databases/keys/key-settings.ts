@@ -42,7 +42,7 @@ export const SHORT_KEY = "SHORT_KEY";
 
 export const shortKeysSetting = setting
   .choice(
-    "A new key that lacks the leading zeros of another",
+    "A new key that is another but for leading zeros",
     { fail: "Fails its row", differ: "Is a different key" },
     { advanced: true, description: "A spreadsheet makes 12 of the code 00012 when it saves a file again." },
   )

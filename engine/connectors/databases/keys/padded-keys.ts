@@ -9,18 +9,26 @@ import type { TableKeys } from "./table-keys.ts";
 const SAMPLED_ROWS = 1000;
 const MOST_WIDTHS = 4;
 
-/** Finds the text keys that a table lacks, but has with leading zeros: `12` where it has `00012`. */
+/** A code with zeros up to a width, or with none if the width is 0. Other text stays as it is. */
+function respelt(text: string | null, width: number): string | null {
+  if (text === null || !/^\d+$/.test(text)) return text;
+  return width > 0 ? text.padStart(width, "0") : text.replace(/^0+(?=\d)/, "");
+}
+
+/** Finds the text keys that a table lacks, but has with or without leading zeros: `12` for `00012`, or the reverse. */
 export class PaddedKeys {
   readonly #keys: TableKeys;
-  /** The lengths of such codes in the table's first rows, each with the place of its operand. */
+  /** The lengths of such codes in the table's first rows, each with the place of its operand. 0 stands for codes without zeros. */
   readonly #widths: { at: number; width: number }[] = [];
 
   constructor(keys: TableKeys) {
     this.#keys = keys;
   }
 
-  get areAny(): boolean {
-    return this.#widths.length > 0;
+  concerns(values: Column[]): boolean {
+    return this.#widths.some(({ at, width }) =>
+      asText(values[at]).strings.some((text) => respelt(text, width) !== text),
+    );
   }
 
   /** Call it before any row is written. A table with no such codes then costs no further search. */
@@ -33,24 +41,29 @@ export class PaddedKeys {
       const sample = await database.texts(database.dialect.firstRows(query, SAMPLED_ROWS), 1);
       const widths = new Set(sample.flatMap(([key]) => /^(0\d+) *$/.exec(key)?.[1].length ?? []));
       this.#widths.push(...[...widths].slice(0, MOST_WIDTHS).map((width) => ({ at, width })));
+      if (sample.some(([key]) => /^[1-9]\d* *$/.test(key))) this.#widths.push({ at, width: 0 });
     }
   }
 
   /** By row, the failures of those that are not found as they are. */
   async failures(database: Database, values: Column[], rows: Int32Array, isFound: (row: number) => boolean) {
     const failures = new Map<number, Failure>();
-    const missing = this.areAny ? rows.filter((row) => !isFound(row)) : new Int32Array();
+    const missing = this.#widths.length > 0 ? rows.filter((row) => !isFound(row)) : new Int32Array();
     for (const { at, width } of missing.length > 0 ? this.#widths : []) {
       const texts = asText(values[at]).strings;
-      const short = missing.filter((row) => /^\d+$/.test(texts[row] ?? "") && texts[row]!.length < width);
+      const short = missing.filter((row) => respelt(texts[row], width) !== texts[row]);
       if (short.length === 0) continue;
-      const padded = texts.map((text) => text?.padStart(width, "0") ?? null);
+      const padded = texts.map((text) => respelt(text, width));
+      const [reason, advice] =
+        width > 0
+          ? ["may be a code that has lost its leading zeros", "Restore the zeros with pad_left"]
+          : ["may be a code that was stored without its leading zeros", "Restore the zeros there"];
       const searched = values.with(at, columnOf("text", padded));
       const found = await findMatches(database, this.#keys, searched, short, { columns: [], fields: [] });
       for (const row of short.filter((each) => found.has(each)))
         failures.set(row, {
-          ...this.#keys.failure(values, row, SHORT_KEY, "may be a code that has lost its leading zeros"),
-          detail: `the table has ${padded[row]}. Restore the zeros with pad_left, or set shortKeys: differ`,
+          ...this.#keys.failure(values, row, SHORT_KEY, reason),
+          detail: `the table has ${padded[row]}. ${advice}, or set shortKeys: differ`,
         });
     }
     return failures;

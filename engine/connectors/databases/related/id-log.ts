@@ -14,6 +14,7 @@ import { joinName, nameParts } from "../drivers/sql-text.ts";
 import { MOST_IN_A_LIST } from "../keys/matching.ts";
 import type { RelatedTable } from "../connections/relations.ts";
 import { recordHashes } from "./sampled-records.ts";
+import { SimilarIds } from "./similar-ids.ts";
 
 const lengths = {
   target_table: 200,
@@ -89,7 +90,7 @@ export class IdLog {
   /** By legacy id, the entries of those that are logged. */
   async read(table: RelatedTable, source: string, legacyIds: string[]): Promise<Map<string, Entry>> {
     const { literal } = this.#database.dialect;
-    const among = `target_table = ${literal(this.nameOf(table), "text")} AND source = ${literal(source, "text")}`;
+    const among = this.#entriesOf(table, source);
     const fields = ["legacy_id", "new_id", "row_hash"].map((name) => ({ name, type: "text" as const }));
     const literals = Array.from(new Set(legacyIds), (id) => literal(id, "text"));
     const found = new Map<string, Entry>();
@@ -101,6 +102,20 @@ export class IdLog {
       for (const [at, id] of ids.entries()) found.set(id!, { newId: keys[at], rowHash: hashes[at] });
     }
     return found;
+  }
+
+  /** All the legacy ids that are logged now. */
+  async similarIds(table: RelatedTable, source: string): Promise<SimilarIds> {
+    const ids = new SimilarIds();
+    const query = `SELECT legacy_id FROM ${this.table.quoted} WHERE ${this.#entriesOf(table, source)}`;
+    for await (const { columns } of this.#database.query(query, [{ name: "legacy_id", type: "text" }]))
+      ids.add(columns[0]);
+    return ids;
+  }
+
+  #entriesOf(table: RelatedTable, source: string): string {
+    const { literal } = this.#database.dialect;
+    return `target_table = ${literal(this.nameOf(table), "text")} AND source = ${literal(source, "text")}`;
   }
 
   async lists(table: RelatedTable): Promise<boolean> {

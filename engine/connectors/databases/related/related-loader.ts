@@ -19,6 +19,7 @@ import type { PlannedPath, RelatedSettings } from "./related-settings.ts";
 import { RowHashes } from "./row-hashes.ts";
 import type { BoundNode, Surroundings } from "./row-records.ts";
 import { RowRecords } from "./row-records.ts";
+import type { SimilarIds } from "./similar-ids.ts";
 import { inWaves, ownReferences } from "./waves.ts";
 
 export interface LoaderOptions {
@@ -32,6 +33,7 @@ export interface LoaderOptions {
   isRetry: boolean;
   paths: PlannedPath[];
   changedRows: RelatedSettings["changedRows"];
+  similarIds: RelatedSettings["similarIds"];
 }
 
 /** After a row that had to wait for those before it, at least this many are tried together. */
@@ -44,7 +46,10 @@ export class RelatedLoader {
   readonly #fixedValues: string[];
   readonly #isRetry: boolean;
   readonly #failsChanged: boolean;
+  readonly #failsSimilar: boolean;
   readonly #seenIds = new KeyTable();
+  /** Those of earlier runs. They are read when the first new id comes, so before anything is written. */
+  #earlierIds: SimilarIds | undefined;
 
   constructor(root: RecordNode, session: Session, logs: IdLogs, options: LoaderOptions) {
     const { database } = session;
@@ -64,6 +69,7 @@ export class RelatedLoader {
     this.#root = root;
     this.#isRetry = options.isRetry;
     this.#failsChanged = options.changedRows === "fail";
+    this.#failsSimilar = options.similarIds === "fail";
     this.#fixedValues = fixedValues;
     const all = new Map(nodes.map((node) => [node, bound(node)]));
     const hashes = options.isRetry ? undefined : new RowHashes(options.paths);
@@ -129,6 +135,10 @@ export class RelatedLoader {
       failures.push([row, change]);
       records.delete(row);
     }
+    for (const [row, failure] of await this.#respelt(ids, [...missing.keys()])) {
+      failures.push([row, failure]);
+      missing.delete(row);
+    }
     const unchanged = records.size;
     const fixed = this.#fixedValues.map((value) => constantColumn("text", value, batch.length));
     const whole = batch.append(fixed);
@@ -149,6 +159,21 @@ export class RelatedLoader {
       }
     }
     return { records, failures, output, unchanged };
+  }
+
+  /** The failures of the rows whose new ids may be logged ones in another spelling. */
+  async #respelt(ids: Column, rows: number[]): Promise<[number, Failure][]> {
+    if (!this.#failsSimilar || rows.length === 0) return [];
+    const { table, legacyId } = this.#root;
+    const { field, source } = legacyId!;
+    this.#earlierIds ??= await this.#surroundings.logs.of(table)!.similarIds(table, source);
+    const values = rows.map((row) => ids.get(row) as string);
+    return this.#earlierIds.find(values).flatMap((logged, at): [number, Failure][] => {
+      if (logged === undefined) return [];
+      const reason = "may be another spelling of a legacy id that is loaded already";
+      const detail = `the log has "${logged}". Spell it so, or set similarIds: differ`;
+      return [[rows[at], { code: "SIMILAR_ID", field: field.name, value: values[at], reason, detail }]];
+    });
   }
 
   /** The primary key of each row's record, which must be one column. */

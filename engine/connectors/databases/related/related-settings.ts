@@ -60,6 +60,16 @@ export const relatedSettings = setting.object({
       },
     )
     .default("fail"),
+  similarIds: setting
+    .choice(
+      "A new legacy id that is spelt nearly like a loaded one",
+      { fail: "Fails its row", differ: "Is a different id" },
+      {
+        advanced,
+        description: "Another export of the same list may have 12 for 00012, or change case and outer spaces.",
+      },
+    )
+    .default("fail"),
   logTable: setting
     .text("Log table", {
       advanced,

@@ -73,6 +73,19 @@ const CONTACTS = "SELECT name, kind, phone FROM $customer c JOIN $contacts ON cu
 
 onDatabases(
   (type) => {
+    test("an id that an earlier run logged in another spelling fails, unless it is a different id", async () => {
+      const { load, counts } = await application(type);
+      const named = (...olds: string[]) => olds.map((old) => [old, "Ana"]);
+      expect((await load(["name"], named("00007", "12", "K1", "K2", "x", "X"))).rejected).toEqual([]);
+      const again = named("7", "012", "12.0", "k1", "K2 ", "X", "70", "K01");
+      const { rejected } = await load(["name"], again);
+      expect(rejected.map((text) => /the log has "(.*?)"/.exec(text)?.[1])).toEqual(["00007", "12", "12", "K1", "K2"]);
+      expect(await counts("customer")).toEqual([8]);
+      expect((await load(["name"], named("7"), { source: "other" })).rejected).toEqual([]);
+      expect((await load(["name"], again, { similarIds: "differ" })).rejected).toEqual([]);
+      expect(await counts("customer")).toEqual([14]);
+    });
+
     test("a row goes in whole or not at all, and a rerun loads only what is missing", async () => {
       const { load, lines, counts } = await application(type);
       const paths = [...phones, town, "address[0].street"];

@@ -36,8 +36,14 @@ export function refuseNewFields(table: TableDescription, fields: Field[]): void 
   try {
     for (const { name } of fields) columnNamed(table, name);
   } catch (error) {
+    const { name } = fields.find((field) => !findColumn(table, field.name))!;
+    const first = /^(.+)_1$/.exec(name)?.[1];
+    const twin = fields.find((field) => field.name !== first && field.name.toLowerCase() === first?.toLowerCase());
+    const why = twin
+      ? `. The source may spell "${twin.name}" as "${first}" in some rows, which makes a second field`
+      : "";
     throw withFixes(
-      new SettingError("alterTable", `${messageOf(error)}. To add it, turn on "Add and widen columns as needed"`),
+      new SettingError("alterTable", `${messageOf(error)}${why}. To add it, turn on "Add and widen columns as needed"`),
       [ALTER_FIX],
     );
   }

@@ -173,7 +173,7 @@ export async function openTableWriter(
   start: (table: TableDescription) => Awaitable<TableWriter>,
 ): Promise<Runner> {
   const fit = await TableFit.open(writing, context, run);
-  run.refersTo?.(() => writing.worker.session.use((database) => parentsOf(database, writing.settings.table)));
+  run.refersTo?.((table) => writing.worker.session.use((database) => parentsOf(database, table)));
   async function startWriting() {
     await run.afterDeletes?.();
     return start(fit.table);

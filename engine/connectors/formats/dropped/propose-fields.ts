@@ -170,9 +170,11 @@ export async function proposeFields(settings: DropSettings, context: PlanContext
   const lacking = samples.filter(({ table }) =>
     placesOf(fields, table).some(({ length }, index) => length === 0 && !fields[index].optional),
   );
+  const partial = proposals.filter(({ isNew, files: count }) => isNew && count < samples.length);
   const sentences = [
     `Found ${counted(fields.length, "field")} in ${counted(samples.length, "file")}`,
     aliases.length > 0 && `Check that these headings mean the same: ${aliases.join(", ")}`,
+    partial.length > 0 && `Only some files have ${partial.map(({ field }) => field.name).join(", ")}`,
     lacking.length > 0 &&
       `A field that is not optional has no column in ${lacking
         .slice(0, 5)

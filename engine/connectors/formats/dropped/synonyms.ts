@@ -36,11 +36,11 @@ const meanings = new Map(
     ),
 );
 
-/** A number that is the same for headings of one meaning, if the heading is known. A unit in brackets does not count. */
+/** A number that is the same for headings of one meaning, if the heading is known. A unit in brackets, a currency or "kg" does not count. */
 export const meaningOf = (heading: string) =>
   meanings.get(
     heading
       .normalize("NFC")
       .toLowerCase()
-      .replace(/\(.*\)|\[.*\]|\b(eur|usd|gbp|chf)\b|[^\p{L}]/gu, ""),
+      .replace(/\(.*\)|\[.*\]|\b(eur|usd|gbp|chf|kg)\b|[^\p{L}]/gu, ""),
   );

@@ -12,7 +12,7 @@ import { fieldAfterReading } from "../../../data/spelling.ts";
 import type { Reject } from "../../../data/value.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { NestedSettings, Nesting } from "./nesting.ts";
-import { childrenOf, listFields, linkName } from "./nesting.ts";
+import { childrenOf, outputsAbove, listFields, linkName } from "./nesting.ts";
 import type { RawTable } from "./raw-table.ts";
 import { tableOf } from "./raw-table.ts";
 import { Malformed } from "./record.ts";
@@ -30,19 +30,37 @@ const numbers = (from: number, count: number) => Array.from({ length: count }, (
 
 /** One list, with those within its items. */
 interface ChildList {
+  name: string;
   /** By output. */
   fields: Record<string, Field[]>;
   /**
    * `links` has the columns that name each parent, and `texts` its list. A bad item fails its parent, and the runtime then
    * takes out all that was made of that row.
    */
-  read(links: Batch, texts: readonly (string | null)[], reject: Reject): Promise<Record<string, Batch>>;
+  read(
+    links: Batch,
+    texts: readonly (string | null)[],
+    reject: Reject,
+    demanded: string[],
+  ): Promise<Record<string, Batch>>;
 }
 
-async function readAll(lists: ChildList[], links: Batch, rows: Batch, first: number, reject: Reject) {
+/** A row fails if it lacks a list that is `demanded`. */
+async function readAll(
+  lists: ChildList[],
+  links: Batch,
+  rows: Batch,
+  first: number,
+  reject: Reject,
+  demanded: string[],
+) {
   const outputs: Record<string, Batch> = {};
-  for (const [at, list] of lists.entries())
-    Object.assign(outputs, await list.read(links, asText(rows.column(first + at)).strings, reject));
+  for (const [at, list] of lists.entries()) {
+    const texts = asText(rows.column(first + at)).strings;
+    if (demanded.includes(list.name))
+      for (const [row, text] of texts.entries()) if (text === null) reject(row, { field: list.name, ...NO_LIST });
+    Object.assign(outputs, await list.read(links, texts, reject, demanded));
+  }
   return outputs;
 }
 
@@ -98,11 +116,12 @@ function planList<Settings extends NestedSettings>(
   };
 
   return {
+    name,
     fields: Object.assign(
       { [name]: [...links, ...fields.map((field) => fieldAfterReading(nesting.asRead(field), context.conventions))] },
       ...inner.map((list) => list.fields),
     ),
-    async read(parents, texts, rejectParent) {
+    async read(parents, texts, rejectParent, demanded) {
       const tables = await itemsOf(texts, rejectParent);
       if (tables.length === 0) return {};
       const rows = new Int32Array(tables.reduce((count, table) => count + table.numbers.length, 0));
@@ -124,9 +143,23 @@ function planList<Settings extends NestedSettings>(
       });
       const whole = linked.append((parts.length === 1 ? parts[0] : Batch.join(parts)).columns);
       const shown = links.length + fields.length;
-      return { [name]: whole.with(numbers(0, shown)), ...(await readAll(inner, linked, whole, shown, reject)) };
+      return {
+        [name]: whole.with(numbers(0, shown)),
+        ...(await readAll(inner, linked, whole, shown, reject, demanded)),
+      };
     },
   };
+}
+
+/** The lists that may not be missing. By default, those whose stored rows would be lost, and the lists that hold them. */
+function demandedLists<Settings extends NestedSettings>(
+  nesting: Nesting<Settings>,
+  settings: Settings,
+  replacing: string[],
+) {
+  if (settings.missingLists === "fail") return settings.children.map(({ name }) => name);
+  if (settings.missingLists === "empty" || !nesting.hasEmptyLists) return [];
+  return replacing.flatMap((name) => [name, ...outputsAbove(settings, name)]);
 }
 
 /** The same for rows that are the same in all their values. */
@@ -166,16 +199,10 @@ export function planOutputs<Settings extends NestedSettings>(
     portFields: Object.assign({}, ...lists.map((list) => list.fields)) as Record<string, Field[]>,
     /** `replacing` has the outputs whose rows take the place of a parent's old ones. */
     async part(batch: Batch, reject: Reject, replacing: string[]): Promise<Record<string, Batch>> {
-      for (const [at, index] of direct.entries()) {
-        const { name } = settings.children[index];
-        const usual = nesting.hasEmptyLists && replacing.includes(name) ? "fail" : "empty";
-        if ((settings.missingLists ?? usual) === "empty") continue;
-        const list = batch.column(firstList + at);
-        for (let row = 0; row < batch.length; row++) if (list.isNull(row)) reject(row, { field: name, ...NO_LIST });
-      }
+      const demanded = demandedLists(nesting, settings, replacing);
       const content = batch.with(numbers(0, firstList + direct.length));
       const rows = batch.with(named.length > 0 ? shown : [...shown, () => contentKeys(content)]);
-      const outputs = await readAll(lists, rows.with(key), batch, firstList, reject);
+      const outputs = await readAll(lists, rows.with(key), batch, firstList, reject, demanded);
       const listColumns = numbers(firstList, direct.length).map((at) => batch.column(at));
       const hasChildren = (row: number) =>
         listColumns.some((column) => !/^(\[\s*\])?$/.test(String(column.get(row) ?? "")));

@@ -12,7 +12,7 @@ import { asListed, splitLists, withChildren } from "./detect-children.ts";
 import { readDocuments } from "./documents.ts";
 import { LastVersions } from "./last-versions.ts";
 import type { NestedSettings, Nesting } from "./nesting.ts";
-import { checkChildren, childrenOf, listFields } from "./nesting.ts";
+import { checkChildren, childrenOf, listFields, outputsAbove } from "./nesting.ts";
 import { planSource } from "./record-source.ts";
 
 /** Remembers how to reject the rows of batches, and so those of any batch that is made of them. */
@@ -57,7 +57,8 @@ export function withChildOutputs<Settings extends NestedSettings>(
 
   async function open(run: StepRun): Promise<Runner> {
     const { of, note, hasFailed } = rejecters();
-    const outputs = (key.length > 0 && !run.isResumable && run.replacingOutputs?.()) || [];
+    const above = (output: string) => outputsAbove(settings, output);
+    const outputs = (key.length > 0 && !run.isResumable && run.replacingOutputs?.(above)) || [];
     const replacing = outputs.filter((output) => output !== MAIN);
     if (replacing.length > 0 && run.copies > 1)
       throw new Error(

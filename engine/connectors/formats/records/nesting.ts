@@ -107,6 +107,14 @@ export function checkChildren({ children }: Pick<NestedSettings, "children">): v
 export const childrenOf = ({ children }: NestedSettings, parent?: string) =>
   [...children.keys()].filter((index) => (children[index].parent || MAIN) === (parent ?? MAIN));
 
+/** The outputs whose rows hold those of an output, up to the main one. */
+export function outputsAbove(settings: NestedSettings, output: string): string[] {
+  const child = settings.children.find(({ name }) => name === output);
+  if (!child) return [];
+  const parent = child.parent || MAIN;
+  return [parent, ...outputsAbove(settings, parent)];
+}
+
 export const listFields = <Settings extends NestedSettings>(
   nesting: Nesting<Settings>,
   settings: Settings,

@@ -68,6 +68,7 @@ test("where the paging is not found, Detect says so and a run fails", async () =
   expect(message).toContain("could not find how to ask for them");
   expect((await runStep("rest", settings)).error.message).toContain("more pages follow");
   expect((await runStep("rest", { url })).error.message).toContain("more pages follow");
+  expect((await runStep("rest", { url, rows: "$" })).error.message).toContain("more pages follow");
   const whole = await startApi(() => ({ data: [{ id: 1 }], total: 1 }));
   expect((await runStep("rest", { url: whole.url })).rows).toHaveLength(1);
 });

@@ -148,6 +148,7 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
       }
       const all = await reader.itemsOf(answer, !isFirst || given.mayLackItems);
       if (given.paging === "none" && given.rows !== "$") demandNoMorePages(new Page(answer), all.length);
+      else if (isSource && given.paging === "none" && onlyReads(given)) demandNoMorePagesOfList(new Page(answer));
       return {
         items: all,
         content: () => all.map((item) => hashOfCells(item, key)),

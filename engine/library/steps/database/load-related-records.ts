@@ -79,7 +79,7 @@ export default defineStep({
   actions: { match: { label: "Match by name", at: "paths", run: matchByName } },
 
   async plan(settings, context) {
-    const { connection, table, keyField, logTable, commitRows, round, changedRows } = settings;
+    const { connection, table, keyField, logTable, commitRows, round, changedRows, similarIds } = settings;
     const planned = planPaths(settings, context);
     const treeOf = (database: Database) => recordTree(settings, planned, new Relations(database));
     const writeOf = (name: string, how: "adds" | "changes") => tableWrite({ ...settings, table: name }, context, how);
@@ -108,7 +108,7 @@ export default defineStep({
         const logWrites = logs.written.map((name) => writeOf(name, creates && !sharesLookups ? "changes" : "adds"));
         await takeTurns([...logWrites, ...Array.from(written, (name) => writeOf(name, "adds"))], run);
         await openLogs(logs, connection, session, sharesLookups, context, run);
-        const options = { width: context.input.length, ...planned, changedRows, round, sharesLookups };
+        const options = { width: context.input.length, ...planned, changedRows, similarIds, round, sharesLookups };
         const loader = new RelatedLoader(root, session, logs, { ...options, isRetry: isRetry(executionOf(run)) });
         await session.use(() => loader.adviseIndexes(run));
         return {
