@@ -2,11 +2,19 @@
 import { expect, test } from "vitest";
 import { parseFlow } from "../../storage/repositories/flow-file.ts";
 import { onDatabases, testDatabase } from "../../testing/databases.ts";
+import { startHttp } from "../../testing/network-servers.mjs";
 
 const shipment = (id: number, ...lots: number[]) => ({
   id,
   containers: [{ no: 1, bags: lots.map((lot) => ({ lot })) }],
 });
+
+const integer = (name: string) => [{ name, type: "integer" }];
+const children = [
+  { name: "containers", fields: integer("no") },
+  { name: "bags", parent: "containers", fields: integer("lot") },
+];
+const shipments = { fields: integer("id"), key: ["id"], children };
 
 async function loader(
   type: string,
@@ -22,14 +30,9 @@ async function loader(
     `CREATE TABLE ${table}_c (${columns}, no integer, PRIMARY KEY (${key}))`,
     `CREATE TABLE ${table} (${columns}, bags_number integer, lot integer ${stored.length > 1 ? link : ""})`,
   );
-  const integer = (name: string) => [{ name, type: "integer" }];
-  const children = [
-    { name: "containers", fields: integer("no") },
-    { name: "bags", parent: "containers", fields: integer("lot") },
-  ];
   const keys = [{ column: "parent_id", field: "id" }];
   const steps = [
-    { name: "Read", type: "json-input", file: "a.json", fields: integer("id"), key: ["id"], children, ...reader },
+    { name: "Read", type: "json-input", file: "a.json", ...shipments, ...reader },
     ...deleted.map((name) => ({ name: `Old ${name}`, type: "delete", connection: "db", table: tables[name], keys })),
     ...stored
       .toReversed()
@@ -76,4 +79,72 @@ test.each([
 ])("a container without bags, with Deletes of %j and %j", async (deleted, options, result) => {
   const load = await loader("sqlite", deleted, options);
   expect(await load({ id: 1, containers: [{ no: 1 }] })).toMatch(result);
+});
+
+test.each(["Old", "New"])("children are replaced also if %s is in a sub-transformation", async (inner) => {
+  const { run, sql, table, connections } = await testDatabase("sqlite");
+  await sql(`CREATE TABLE ${table} (parent_id integer, containers_number integer, bags_number integer, lot integer)`);
+  const writers = {
+    Old: { type: "delete", connection: "db", table, keys: [{ column: "parent_id", field: "id" }] },
+    New: { type: "table-output", connection: "db", table },
+  };
+  const inside = JSON.stringify({
+    samovar: 1,
+    connections,
+    steps: [
+      { name: "In", type: "rows-from-parent" },
+      { name: "Write", ...writers[inner] },
+    ],
+    hops: [{ from: "In", to: "Write" }],
+  });
+  const placed = { ...writers, [inner]: { type: "sub-transformation", file: "inner.transform.yaml" } };
+  const steps = [
+    { name: "Read", type: "json-input", file: "a.json", ...shipments },
+    { name: "New", ...placed.New },
+    { name: "Old", ...placed.Old },
+  ];
+  const hops = [
+    { from: "Read", to: "New", output: "bags" },
+    { from: "Read", to: "Old" },
+  ];
+  const { flow } = parseFlow(JSON.stringify({ samovar: 1, steps, hops }), "a.transform.yaml");
+  const load = async (...items: object[]) => {
+    const files = { "a.json": JSON.stringify(items), "inner.transform.yaml": inside };
+    const { error } = await run(flow, { files, batchRows: 1 });
+    return error?.message ?? (await sql(`SELECT lot FROM ${table} ORDER BY lot`)).join();
+  };
+  expect(await load(shipment(1, 1), shipment(2, 2), shipment(1, 3))).toBe("2,3");
+  expect(await load(shipment(2, 4))).toBe("3,4");
+  expect(await load({ id: 2, containers: [{ no: 1 }] })).toContain("bags is missing");
+});
+
+test.each([
+  [["id"], ["parent_id"], false],
+  [["id"], ["parent_id", "containers_number"], false],
+  [["id"], ["containers_number"], true],
+  [["id"], ["lot"], true],
+  [["id", "lot"], ["parent_id"], true],
+])("after a cursor with the key %j, totals of bags by %j are refused: %s", async (key, by, isRefused) => {
+  const { run, table } = await testDatabase("sqlite");
+  const { url } = await startHttp((_, response) => response.end("[]"));
+  const fields = [...integer("id"), ...integer("lot")];
+  const steps = [
+    { name: "Read", type: "rest", url, rows: "$[*]", ...shipments, fields, key, cursor: { field: "id" } },
+    { name: "Sum", type: "group-by", by, aggregates: [{ name: "n", function: "sum", field: "bags_number" }] },
+    {
+      name: "Write",
+      type: "insert-update",
+      connection: "db",
+      table,
+      createTable: true,
+      keys: by.map((column) => ({ column })),
+    },
+  ];
+  const hops = [
+    { from: "Read", to: "Sum", output: "bags" },
+    { from: "Sum", to: "Write" },
+  ];
+  const { flow } = parseFlow(JSON.stringify({ samovar: 1, steps, hops }), "a.transform.yaml");
+  const { error } = await run(flow);
+  expect(error?.message).toEqual(isRefused ? expect.stringContaining("gives only new rows") : undefined);
 });

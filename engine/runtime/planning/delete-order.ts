@@ -2,6 +2,7 @@ import { MAIN, REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { mayBeSameTable } from "../../connectors/databases/sessions/table-writes.ts";
 import type { PlannedStep } from "./plan.ts";
+import { tablesOf } from "./planned-writes.ts";
 
 /** A step that must have deleted all its rows before another writes any. */
 export interface DeleteFirst {
@@ -20,22 +21,37 @@ export const before = ({ incoming, step }: PlannedStep) => [
 export const linksOf = (steps: PlannedStep[]) =>
   steps.flatMap((planned) => before(planned).map((from) => ({ from, to: planned.step.name })));
 
-function shareTable(one: PlannedStep, other: PlannedStep): boolean {
-  const [first, second] = [tableOf(one)!, tableOf(other)!];
-  return first.connection === second.connection && mayBeSameTable(first.table, second.table);
+type Doing = "deletes" | "inserts";
+
+/** The tables that a step deletes from or adds to, by itself or in a sub-transformation. */
+function tablesThat(planned: PlannedStep, what: Doing) {
+  const { plan } = planned;
+  if (plan?.tableRows) return plan.tableRows === what ? [tableOf(planned)!] : [];
+  if (!plan || plan.kind === "source" || plan.rows !== "delegates") return [];
+  return tablesOf(planned).filter(({ keyed }) => Boolean(keyed?.onlyDeletes) === (what === "deletes"));
 }
+
+/** Those of a writer's tables that another step deletes from. */
+const sharedTables = (writer: PlannedStep, deleter: PlannedStep) =>
+  tablesThat(writer, "inserts").filter((own) =>
+    tablesThat(deleter, "deletes").some(
+      ({ connection, table }) => connection === own.connection && mayBeSameTable(table, own.table),
+    ),
+  );
 
 /**
  * Steps that delete from a table and add to it side by side, where no hop or wait puts one after the other. Left to
  * timing, the one would delete some of the rows that the other has just written. `steps` are in the flow's order.
  */
 export function deletesFirst(steps: PlannedStep[]): DeleteFirst[] {
-  const doing = (what: string) => steps.filter(({ plan }) => plan?.tableRows === what);
+  const doing = (what: Doing) => steps.filter((planned) => tablesThat(planned, what).length > 0);
   const links = linksOf(steps);
   const leadsTo = (from: string, to: string) => reachable(links, from, "downstream").has(to);
   const found: DeleteFirst[] = [];
   for (const deleting of doing("deletes")) {
-    for (const writing of doing("inserts").filter((each) => shareTable(each, deleting))) {
+    for (const writing of doing("inserts").filter(
+      (each) => each !== deleting && sharedTables(each, deleting).length > 0,
+    )) {
       const deleter = deleting.step.name;
       const writer = writing.step.name;
       if (leadsTo(deleter, writer) || leadsTo(writer, deleter)) continue;
@@ -57,19 +73,20 @@ export function replacingOutputs(
   outputsAbove: (output: string) => string[] = () => [],
 ): string[] {
   const links = steps.flatMap((planned) => planned.outgoing);
-  function doingFrom(start: string, what: string): PlannedStep[] {
+  function stepsFrom(start: string): PlannedStep[] {
     const later = reachable(links, start, "downstream");
-    return steps.filter(({ step: { name }, plan }) => plan?.tableRows === what && (name === start || later.has(name)));
+    return steps.filter(({ step: { name } }) => name === start || later.has(name));
   }
-  const deleters = doingFrom(step.name, "deletes");
-  const replaces = (writer: PlannedStep) => deleters.some((deleter) => shareTable(writer, deleter));
-  const writersAfter = (output: string, to: string) =>
-    doingFrom(to, "inserts").filter((writer) => output !== MAIN || tableOf(writer)?.how !== "changes");
-  const hops = outgoing.filter(({ output, to }) => output !== REJECTED && writersAfter(output, to).some(replaces));
-  const replaced = new Set(hops.map(({ output }) => output));
-  const below = outgoing.filter(
-    ({ output, to }) =>
-      writersAfter(output, to).length > 0 && outputsAbove(output).some((above) => replaced.has(above)),
+  const deleters = stepsFrom(step.name);
+  const replaces = ({ output, to }: PlannedStep["outgoing"][number]) =>
+    stepsFrom(to)
+      .flatMap((writer) => deleters.flatMap((deleter) => sharedTables(writer, deleter)))
+      .some(({ how }) => output !== MAIN || how !== "changes");
+  const replaced = new Set(
+    outgoing.filter((hop) => hop.output !== REJECTED && replaces(hop)).map(({ output }) => output),
   );
+  const below = outgoing
+    .filter(({ output }) => outputsAbove(output).some((above) => replaced.has(above)))
+    .filter(({ to }) => stepsFrom(to).some((writer) => tablesThat(writer, "inserts").length > 0));
   return [...new Set([...replaced, ...below.map(({ output }) => output)])];
 }

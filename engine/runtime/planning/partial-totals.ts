@@ -50,15 +50,16 @@ export function partialTotalProblems({ steps }: Pick<FlowPlan, "steps">): Proble
     const links = linksOf(steps);
     const direct = outgoing.filter(({ output }) => output === MAIN).map(({ to }) => to);
     const ofParents = new Set(direct.flatMap((name) => [name, ...reachable(links, name, "downstream")]));
-    // Children come with their parent, whose fields link them to it.
-    const wholeBy = (step: string) =>
-      ofParents.has(step)
-        ? (position.wholeBy ?? [])
-        : [...(position.wholeBy ?? []), ...outputFields[MAIN].map(({ name }) => name)];
+    // Children come with their parent, whose key links them to it.
+    const numbers = Object.keys(outputFields).map((output) => `${output}_number`);
+    const parentKey = plan!.linkFields?.filter((name) => !numbers.includes(name));
+    const areWhole = (step: string, by: string[]) =>
+      by.some((name) => position.wholeBy?.includes(name)) ||
+      (!ofParents.has(step) && parentKey?.every((name) => by.includes(name)));
     return [...reachable(links, source.name, "downstream")].flatMap((step): Problem[] => {
       const planned = steps.get(step)!;
       const totals = planned.plan?.totals;
-      if (!totals || totals.by.some((name) => wholeBy(step).includes(name))) return [];
+      if (!totals || areWhole(step, totals.by)) return [];
       const { table } = followTotals(steps, planned);
       if (table === undefined) return [];
       const message =

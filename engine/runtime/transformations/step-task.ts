@@ -138,6 +138,8 @@ export class StepTask {
   async run(): Promise<void> {
     const { scheduler, outputs, tasks } = this.execution;
     for (const name of this.planned.step.waitFor ?? []) await this.#waitFor(name, hasFinished);
+    // The writers inside a sub-transformation know nothing of the steps out here.
+    if (!this.plan.tableRows && this.#ownDeleters().length > 0) await this.afterDeletes();
     // Once rows are deleted, the table is locked against being altered.
     for (const { deleter, writer } of this.#deletesFirst())
       if (deleter === this.name) await this.#waitFor(writer, (other) => other.#isReadyToWrite || hasFinished(other));
@@ -217,7 +219,7 @@ export class StepTask {
   }
 
   #deletesFirst(): DeleteFirst[] {
-    return this.plan.tableRows ? deletesFirst([...this.execution.tasks.values()].map(({ planned }) => planned)) : [];
+    return this.plan.writes ? deletesFirst([...this.execution.tasks.values()].map(({ planned }) => planned)) : [];
   }
 
   async #waitFor(name: string, isDone: (other: StepTask) => boolean): Promise<void> {

@@ -56,8 +56,8 @@ export class PaddedKeys {
       const padded = texts.map((text) => respelt(text, width));
       const [reason, advice] =
         width > 0
-          ? ["may be a code that has lost its leading zeros", "Restore the zeros with pad_left"]
-          : ["may be a code that was stored without its leading zeros", "Restore the zeros there"];
+          ? ["may have lost its leading zeros, and be a key of", "Restore the zeros with pad_left"]
+          : ["may be stored without its leading zeros in", "Restore the zeros there"];
       const searched = values.with(at, columnOf("text", padded));
       const found = await findMatches(database, this.#keys, searched, short, { columns: [], fields: [] });
       for (const row of short.filter((each) => found.has(each)))
