@@ -83,7 +83,7 @@ export interface Field extends Spelling {
   ignoreCase?: boolean;
   /** A decimal only by detection. Its values may be codes, of which `1.1` and `1.10` are two. */
   mayBeCode?: boolean;
-  /** Text that holds whole numbers, as when some are too long to be taken for integers. They are ordered by value. */
+  /** Text that holds numbers, as when some are too long to be taken for integers. They are ordered by value. */
   mayBeNumber?: boolean;
   /** Read from JSON without the quotes of its strings, so that `"1"` and `1` are one value. */
   lostQuotes?: boolean;

@@ -44,3 +44,17 @@ test("a drop folder's field can ask for it", async () => {
   const files = { "inbox/a.csv": ["id", ...IDS].join("\n") };
   expect(await sorted(await runStep("drop-folder", settings, { files }))).toEqual(SORTED);
 });
+
+test.for([
+  ["decimal", "2.5e-07 9.5 10.25 2500000000000000.0"],
+  ["decimal", "9.5 10.25 2500000000000000"],
+  ["float", "1e-40 9.5 10.25 9007199254740994.0 3.2e+299"],
+  ["text", "-10.5 -1.25 -1.2 0 0.05 1.1 1.10 9.5 10.25"],
+  ["text", "-1e3 2.5e-07 007 9.5 10 1.5E2"],
+])("a column of numbers that is detected as %s is ordered by value: %s", async ([type, list]) => {
+  const values = list.split(" ");
+  const files = { "in.csv": ["reading,n", ...values.map((value, at) => `${value},${at}`).reverse()].join("\n") };
+  const read = await runStep("text-file-input", { file: "in.csv" }, { files });
+  expect(read.fields[0].type).toBe(type);
+  expect((await sorted(read)).filter((_, at) => at % 2)).toEqual([...values.keys()]);
+});

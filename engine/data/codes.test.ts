@@ -84,6 +84,8 @@ test.for([
 test.for([
   ["1.10 2.25 3.00", []],
   ["1.1 2.25 3.0 4", []],
+  ["635.864129091224929158 2.5", []],
+  ["635.864129091225000001 2.500000000000000000", []],
   ["1.1 2.250", [expect.stringContaining('"2.250"')]],
 ])("among %s, only unusual zeros fail", async ([values, failed]) => {
   const flow = after(["sql", { sql: "FROM input WHERE code > 1" }]);

@@ -4,7 +4,7 @@ import { defaultConventions } from "../../shared/flow.ts";
 import type { Column } from "./column.ts";
 import { asNumbers, asText } from "./column.ts";
 import { converter, throwFailure } from "./convert.ts";
-import { scaleOf } from "./exact.ts";
+import { decimalToText, scaleOf } from "./exact.ts";
 import { NumberColumn } from "./number-column.ts";
 import type { Reject } from "./value.ts";
 import { noteDecimals, notesWithoutScale } from "./written-decimals.ts";
@@ -46,16 +46,17 @@ const merging = (field: string, value: string) => ({
  * are not how the field's values are usually written, as `1.10` among `2.5`, or `1.1` among `2.50`.
  */
 export function rejectMergingCodes({ name, scale = 0 }: Field, column: Column, reject: Reject): void {
-  const { written, values } = asNumbers(column);
+  const { written, values, wide } = asNumbers(column);
   for (let row = 0; (written || scale > 1) && row < values.length; row++) {
     if (Number.isNaN(values[row])) continue;
-    const needed = scaleOf(values[row]);
+    const long = wide?.get(row)?.toString();
+    const needed = long === undefined ? scaleOf(values[row]) : (long.split(".")[1]?.length ?? 0);
     const text =
       written && written.starts[row] >= 0 && written.bytes.toString("utf8", written.starts[row], written.ends[row]);
     const decimals = text ? (/^\s*\d+[.,](\d+)\s*$/.exec(text)?.[1].length ?? 0) : values[row] < 0 ? 0 : needed;
     if (decimals < scale ? decimals <= 0 : decimals <= Math.max(needed, scale, 1)) continue;
     reject(row, {
-      ...merging(name, text || String(values[row])),
+      ...merging(name, text || (long ?? decimalToText(values[row]))),
       detail: "where it is read, list the field as text, or as a decimal if they are the same",
     });
   }

@@ -45,7 +45,7 @@ export function orderOf(one: Column, other: Column): Float64Array {
   return order;
 }
 
-/** How the columns of these terms are ordered: by value, if one is text that holds whole numbers. */
+/** How the columns of these terms are ordered: by value, if one is text that holds numbers. */
 export const orderFor = (terms: readonly Term[]): typeof orderOf =>
   terms.some(({ mayBeNumber }) => mayBeNumber)
     ? (one, other) => (one.type === "text" ? orderOf(valueKeys(one), valueKeys(other)) : orderOf(one, other))

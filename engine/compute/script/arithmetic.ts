@@ -9,7 +9,7 @@ import {
   scaleOf,
   subtractDecimals,
 } from "../../data/exact.ts";
-import { ScriptDecimal } from "./decimal.ts";
+import { LongNumber, ScriptDecimal, stringify } from "./decimal.ts";
 import type { ScriptDialect } from "./language.ts";
 
 /** Which numbers a script calculates with exactly. With `integers`, a fraction is a float. */
@@ -23,17 +23,9 @@ const HIGHEST_POWER = 1000;
  * A result with more digits than a number holds. It takes the place of a number, and converts to the nearest float on
  * demand.
  */
-class WideResult extends ScriptDecimal {
+class WideResult extends LongNumber {
   override valueOf(): number {
     return this.doubleValue();
-  }
-
-  toPrecision(digits?: number): string {
-    return this.doubleValue().toPrecision(digits);
-  }
-
-  override toLocaleString(...how: Parameters<number["toLocaleString"]>): string {
-    return this.doubleValue().toLocaleString(...how);
   }
 }
 
@@ -146,6 +138,10 @@ export function exactArithmetic(exactness: Exactness, { endlessQuotients }: Scri
     min: chooser(Math.min, less),
     max: chooser(Math.max, greater),
     pow: operators["**"],
+    stringify,
+    typeof: (given: unknown) => (given instanceof LongNumber ? "number" : typeof given),
+    isFinite: (given: unknown) => given instanceof LongNumber || Number.isFinite(given),
+    isInteger: (given: unknown) => given instanceof LongNumber ? !String(given).includes(".") : Number.isInteger(given),
     /** For `name++`, which gives the value from before. */
     first: (before: unknown) => before,
     /** For `owner[key] += value`, whose owner and key are worked out once. */

@@ -124,3 +124,38 @@ export class ScriptDecimal {
     throw new RangeError(`${this.value} has more digits than a JavaScript number holds: ${advice}`);
   }
 }
+
+/** A field's value or a result, with more digits than a number holds. It answers as the shorter ones, which are numbers, do. */
+export class LongNumber extends ScriptDecimal {
+  toPrecision(digits?: number): string {
+    return this.doubleValue().toPrecision(digits);
+  }
+
+  toExponential(digits?: number): string {
+    return this.doubleValue().toExponential(digits);
+  }
+
+  override toLocaleString(...how: Parameters<number["toLocaleString"]>): string {
+    return this.doubleValue().toLocaleString(...how);
+  }
+
+  override toJSON(): string {
+    return numberMark + this.toString();
+  }
+}
+
+/** Starts the text of a long number while `stringify` runs, which then takes its quotes off. */
+let numberMark = "";
+const MARK = `number${Math.random().toString(36).slice(2)}`;
+const MARKED = new RegExp(`"${MARK}([-.\\d]+)"|${MARK}`, "g");
+
+/** As `JSON.stringify`, but a long number is written as a number, with all its digits. */
+export function stringify(...given: Parameters<typeof JSON.stringify>): string {
+  const before = numberMark;
+  numberMark = MARK;
+  try {
+    return JSON.stringify(...given)?.replace(MARKED, "$1");
+  } finally {
+    numberMark = before;
+  }
+}

@@ -3,6 +3,7 @@ import type { Edit, Node } from "./syntax.ts";
 const CALCULATING = /^(?:[-+*/%]|\*\*)$/;
 const COMPARING = /^(?:[<>]=?|[=!]==?)$/;
 const MATH_FUNCTIONS = ["abs", "round", "floor", "ceil", "trunc", "min", "max", "pow"];
+const TELLING_NUMBERS = ["Number.isFinite", "Number.isInteger", "JSON.stringify"];
 const BEFORE_TOKEN = /(?:[\s)]|\/\/.*|\/\*[^]*?\*\/)*/y;
 
 const call = (spelling: string) => ` $_exact["${spelling}"](`;
@@ -66,6 +67,18 @@ export function arithmeticEdits(text: string, node: Node, floats: Set<Node>): Ed
       [start, start + 1, call("negate")],
       [end, end, ")"],
     ];
+  }
+  if (node.type === "UnaryExpression" && node.operator === "typeof") {
+    // Only `typeof` itself may be given a name that is not declared.
+    const guard = node.argument.type === "Identifier" ? `typeof ${node.argument.name}==="undefined"?void 0:` : "";
+    return [
+      [start, start + "typeof".length, call("typeof") + guard],
+      [end, end, ")"],
+    ];
+  }
+  if (node.type === "MemberExpression") {
+    const name = text.slice(start, end);
+    return TELLING_NUMBERS.includes(name) ? [[start, end, `$_exact.${name.split(".")[1]}`]] : [];
   }
   if (node.type === "CallExpression") {
     const { callee } = node;

@@ -11,7 +11,7 @@ import type { Value } from "../../data/value.ts";
 import { zoneOf } from "../../data/zone.ts";
 import { ValueError } from "../../base/errors.ts";
 import { dateClassIn, ScriptDate } from "./dates.ts";
-import { ScriptDecimal } from "./decimal.ts";
+import { LongNumber, ScriptDecimal, stringify } from "./decimal.ts";
 import type { ScriptDialect } from "./language.ts";
 
 /** The method by which an object that stands for a value, such as a Calendar, gives that value. */
@@ -79,7 +79,7 @@ export class ScriptValues {
     if (type !== "text" && isNonFinite(value)) return Number(value);
     if (isTemporal(type)) return type === "instant" ? this.dateAt(value as Time) : this.dateOnWall(value as Time);
     if (type === "binary") return Buffer.from(value as Uint8Array);
-    return type === "decimal" && typeof value === "string" ? new ScriptDecimal(value, 0, value) : value;
+    return type === "decimal" && typeof value === "string" ? new LongNumber(value, 0, value) : value;
   }
 
   /** Converts by a spelling that a script gave. Each is compiled once. */
@@ -148,5 +148,5 @@ export class ScriptValues {
 function textOf(given: unknown, dialect: ScriptDialect): string {
   if (typeof given === "number") return dialect.numberText(given);
   const text = String(given);
-  return typeof given === "object" && text.includes("[object Object]") ? JSON.stringify(given) : text;
+  return typeof given === "object" && text.includes("[object Object]") ? stringify(given) : text;
 }

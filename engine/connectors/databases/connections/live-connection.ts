@@ -298,7 +298,7 @@ export abstract class LiveConnection {
       return await guarded(work());
     } catch (error) {
       const refusal = error instanceof Error ? this.dialect.refusal(error) : undefined;
-      if (refusal) throw new RefusedError(refusal, messageOf(error));
+      if (refusal) throw new RefusedError(refusal, this.dialect.explainRefusal?.(messageOf(error)) ?? messageOf(error));
       if (error instanceof LostError) throw (this.#lost = error);
       if (!isLost(error)) throw error;
       this.#lost = new LostError(`The connection "${this.name}" was lost: ${messageOf(error)}`, { cause: error });

@@ -132,6 +132,8 @@ export interface Dialect {
   indexLimits?: { columns: number; bytes?: number };
   /** Its columns for instants hold too few years for the ends of a dimension's history. */
   narrowInstants?: boolean;
+  /** The message with which the server refused a row, with what it leaves unsaid. */
+  explainRefusal?(message: string): string;
   /** The part of a second that a column has no room for is cut off, and not rounded. */
   truncatesTimes?: boolean;
   /** The definition of a primary key that numbers rows by itself. */

@@ -2,7 +2,7 @@ import type { Spelling } from "../../../../shared/fields.ts";
 import { fitsFloat } from "../../../data/written-decimals.ts";
 import type { Reading, Readings } from "./detect-type.ts";
 
-/** More digits than this make an id, which arithmetic in other programs would damage. */
+/** In a column of whole numbers, more digits than this make an id, which arithmetic in other programs would damage. */
 export const MOST_WHOLE_DIGITS = 15;
 const MOST_SPELLINGS = 6;
 const MOST_EXPONENT = 30;
@@ -19,7 +19,7 @@ const NIL = new RegExp(`^(${CURRENCY}\\s*[-–—]|[-–—]\\s*${CURRENCY})$`, 
 const WHOLE = new RegExp(`^-?(?:0|[1-9]\\d{0,${MOST_WHOLE_DIGITS - 1}})$`);
 const PLAIN = /^-?(?:0|[1-9]\d{0,24})(?:\.\d+)?$/;
 const INTERNET_ADDRESS = /^(?:(?:1?\d?\d|2[0-4]\d|25[0-5])(?:\.|$)){4}$/;
-const SCIENTIFIC = /^-?(?:0|[1-9]\d{0,14})(?:\.\d+(?:[eE][+-]?\d{1,3})?|[eE][+-]\d{1,3})?$/;
+const SCIENTIFIC = /^-?(?:0|[1-9]\d*)(?:\.\d+(?:[eE][+-]?\d{1,3})?|[eE][+-]\d{1,3})?$/;
 
 /** What a spreadsheet saves of a number that has 12 digits or more. */
 export const SHORTENED = /^[1-9][.,]\d{1,5}E\+1[1-9]$/;
@@ -52,11 +52,11 @@ function readDigits(all: readonly string[], decimal: string): (Reading & { group
   for (const digits of all) {
     if (!fits.test(digits)) return undefined;
     const point = digits.indexOf(decimal);
-    if (point < 0 && !grouping && digits.length > MOST_WHOLE_DIGITS) return undefined;
     scales.add(point < 0 ? 0 : digits.length - point - 1);
   }
   const [scale] = scales;
-  if (scales.size === 1 && scale === 0) return { type: "integer", grouping };
+  if (scales.size === 1 && scale === 0)
+    return grouping || all.every(({ length }) => length <= MOST_WHOLE_DIGITS) ? { type: "integer", grouping } : undefined;
   return { type: "decimal", grouping, ...(scales.size === 1 && { scale }) };
 }
 
@@ -85,7 +85,7 @@ function signPatterns(affixes: ReadonlySet<string>): { patterns: string[]; curre
 function withExponents(values: readonly string[]): Readings | undefined {
   const hasComma = values.some((value) => value.includes(","));
   const plain = hasComma ? values.map((value) => value.replace(".", "x").replace(",", ".")) : values;
-  if (!plain.every((value) => SCIENTIFIC.test(value))) return undefined;
+  if (!plain.every((value) => SCIENTIFIC.test(value)) || !plain.some((value) => /[.e]/i.test(value))) return undefined;
   const isExtreme = plain.some((value) => Math.abs(Number(/e(.*)/i.exec(value)?.[1] ?? 0)) > MOST_EXPONENT);
   const type = isExtreme && plain.every((value) => fitsFloat(value)) ? "float" : "decimal";
   return { habit: "decimalMark", readings: { any: { type, ...(hasComma && { decimalSymbol: "," }) } } };

@@ -4,6 +4,7 @@ import { isNumeric } from "../../../../shared/fields.ts";
 import type { Fix } from "../../../../shared/fixes.ts";
 import { hasOpenCentury, likelyYears } from "../../../data/short-years.ts";
 import { setting } from "../../../sdk/settings.ts";
+import { NUMBER } from "../../../data/by-value.ts";
 import { detectNumber, looksLikeNumber, MOST_WHOLE_DIGITS, sameButForZeros, SHORTENED } from "./detect-number.ts";
 import { detectTime, looksLikeTime } from "./detect-time.ts";
 import { headingKind, namesCode } from "./heading-words.ts";
@@ -129,18 +130,22 @@ const questions = {
     "could have a decimal mark or a thousands separator. Set Decimal mark (decimalMark), or give the field its symbols",
 };
 
-/** Whether nothing shows a column of decimals to hold amounts, in which a last zero means nothing. */
-export const mayBeCodes = ({ name, type, mask }: Field, { trailingZeros }: Choices) =>
-  type === "decimal" &&
-  (trailingZeros ? trailingZeros === "differ" : mask === undefined && headingKind(name) !== "amount");
+/** A column whose values all have more decimals than this holds measurements. */
+const MOST_CODE_DECIMALS = 5;
 
-/** Marks a text field whose values are all whole numbers, some of them too long to be taken for integers. */
+/** Whether nothing shows a column of decimals to hold amounts, in which a last zero means nothing. */
+export const mayBeCodes = ({ name, type, mask, scale = 0 }: Field, { trailingZeros }: Choices) =>
+  type === "decimal" &&
+  (trailingZeros ? trailingZeros === "differ" : mask === undefined && scale <= MOST_CODE_DECIMALS && headingKind(name) !== "amount");
+
+/** Marks a text field whose values are all numbers, if some have fractions or are too long to be taken for integers. */
 export function withLongNumbers(field: DetectedField, column: () => readonly (string | null)[]): DetectedField {
   const values = field.type === "text" ? withoutNullWord(column()).values : [];
   const areWhole = values.every((value) => /^-?(0|[1-9]\d*)$/.test(value));
   const { mayBeNumber: _, ...plain } = field;
   const isLong = (value: string) => value.replace("-", "").length > MOST_WHOLE_DIGITS;
-  return areWhole && values.some(isLong) ? { ...plain, mayBeNumber: true } : plain;
+  const haveFractions = values.some((value) => value.includes(".")) && values.every((value) => NUMBER.test(value));
+  return haveFractions || (areWhole && values.some(isLong)) ? { ...plain, mayBeNumber: true } : plain;
 }
 
 /** Why a column that reads as decimals is text, if it is: as numbers, two of its values would be one. */
@@ -235,7 +240,7 @@ export function detectFields(
       });
     const codes = reading && codesRemark(name, reading, samples[column], chosen);
     if (codes && !chosen.trailingZeros) remarks.push(codes);
-    if (codes) return { name, type: "text" };
+    if (codes) return withLongNumbers({ name, type: "text" }, () => samples[column]);
     const hasDots = ways.has("any") && !!reading?.mask?.startsWith("dd.MM.");
     const way = hasDots ? "day-first" : [...ways].find(([, each]) => each === reading)?.[0];
     if (way && way !== "any") {

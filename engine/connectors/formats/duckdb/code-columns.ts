@@ -155,7 +155,7 @@ async function usesIn(session: Session, sql: string) {
   return { uses, statements };
 }
 
-/** For text that holds whole numbers: the lower-case names under which the query has it, and those of the fields that it may order. */
+/** For text that holds numbers: the lower-case names under which the query has it, and those of the fields that it may order. */
 export async function longNumbersIn(session: Session, sql: string, fields: Field[]) {
   const own = fields.filter(({ mayBeNumber }) => mayBeNumber).map(({ name }) => name.toLowerCase());
   if (own.length === 0) return { names: [], ordered: [] };

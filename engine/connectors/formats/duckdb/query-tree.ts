@@ -8,9 +8,9 @@ export async function statementsOf(session: Session, sql: string): Promise<objec
   return (JSON.parse(result.getRows()[0][0] as string) as { statements?: object[] }).statements;
 }
 
-type Part = Partial<Record<string, unknown>>;
+export type Part = Partial<Record<string, unknown>>;
 
-const partsOf = (tree: unknown): Part[] =>
+export const partsOf = (tree: unknown): Part[] =>
   typeof tree === "object" && tree !== null ? [tree as Part, ...Object.values(tree).flatMap(partsOf)] : [];
 
 const lower = (name: unknown) => String(name).toLowerCase();

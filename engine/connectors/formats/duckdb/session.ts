@@ -13,6 +13,8 @@ export const sqlPath = (path: string) => sqlText(path.replace(/[[*?]/g, "[$&]"))
 /** DuckDB needs about this much for each thread, however small the budget. */
 const BYTES_A_THREAD = 2 ** 27;
 
+const BEYOND_INTEGERS = "An integer holds 64 bits. Cast a larger result to a decimal, as in sum(id)::DECIMAL(38, 0)";
+
 export interface Session {
   /** For temporary files. It is removed on `close`. */
   folder: TemporaryFolder;
@@ -50,7 +52,8 @@ export async function openSession(run?: Pick<StepRun, "memory" | "signal">): Pro
     } catch (error) {
       run?.signal.throwIfAborted();
       const message = messageOf(error).replace(/^(Failed to extract statements: )?[\w ]+ Error: /, "");
-      throw new Error(message.split(/\n\n(?:LINE \d|Possible solutions)/)[0].replaceAll("\n", " "), { cause: error });
+      const fault = message.split(/\n\n(?:LINE \d|Possible solutions)/)[0].replaceAll("\n", " ");
+      throw new Error(/^Type INT128 .* INT64/.test(fault) ? `${fault}. ${BEYOND_INTEGERS}` : fault, { cause: error });
     } finally {
       clearInterval(watch);
     }

@@ -75,6 +75,7 @@ export function stagedRows(fields: readonly Field[], session: Session) {
         `new_line = '\\n', nullstr = 'NULL', allow_quoted_nulls = false, max_line_size = ${room}, buffer_size = ${room * 4}, columns = {${columns}})`
       );
     },
+    decimalSizes: () => fields.flatMap(({ type }, index) => (type === "decimal" ? sizes.of(index) : [])),
     remove: () => session.folder.remove(fileName),
   };
 }

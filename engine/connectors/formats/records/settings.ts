@@ -21,7 +21,7 @@ export const recordFieldSettings = {
   mayBeNumber: setting
     .flag("Order by value", {
       advanced,
-      description: "For text that holds whole numbers, such as long ids. Sorting and comparing then put 9 before 10.",
+      description: "For text that holds numbers, such as long ids. Sorting and comparing then put 9 before 10.",
     })
     .optional(),
   repeat: setting

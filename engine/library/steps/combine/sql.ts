@@ -6,6 +6,7 @@ import { converter, throwFailure } from "../../../data/convert.ts";
 import { messageOf, SettingError } from "../../../base/errors.ts";
 import type { Codes } from "../../../connectors/formats/duckdb/code-columns.ts";
 import { codesIn, longNumbersIn, sortAsNumbers } from "../../../connectors/formats/duckdb/code-columns.ts";
+import { withNearestFloats } from "../../../connectors/formats/duckdb/nearest-floats.ts";
 import { namesIn, summarises } from "../../../connectors/formats/duckdb/query-tree.ts";
 import { describeQuery, readResult } from "../../../connectors/formats/duckdb/results.ts";
 import type { Session } from "../../../connectors/formats/duckdb/session.ts";
@@ -170,7 +171,8 @@ export default defineStep({
           await load(session, staged);
           await sortAsNumbers(session, sorted);
           await seal(session, zone);
-          await session.run(`CREATE TABLE ${RESULT} AS ${sql}`);
+          const decimals = [...staged.values()].flatMap((rows) => rows.decimalSizes());
+          await session.run(`CREATE TABLE ${RESULT} AS ${await withNearestFloats(session, sql, decimals)}`);
           const columns = await describeQuery(session, `FROM ${RESULT}`);
           const converters = columns.map(({ field }, index) =>
             isCode(planned[index]) ? codeReader(planned[index]) : converter(field, planned[index], conventions),

@@ -212,6 +212,11 @@ export const mysql: Dialect = {
   indexLimits: { columns: 16, bytes: 3072 },
   truncatesTimes: true,
   narrowInstants: true,
+  explainRefusal(message) {
+    const year = Number(/Incorrect datetime value: '(\d{4})-/.exec(message)?.[1]);
+    const advice = "A TIMESTAMP column holds only 1970 to 2038. For other years, make the column a DATETIME(6)";
+    return year <= 1970 || year >= 2038 ? `${message}. ${advice}` : message;
+  },
   isTooLongName: (name) => name.length > 64,
   generatedKey: "BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY",
   generatedKeyRefuses: "zero",
