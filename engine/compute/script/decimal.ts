@@ -159,3 +159,18 @@ export function stringify(...given: Parameters<typeof JSON.stringify>): string {
     numberMark = before;
   }
 }
+
+/** Gives one object for each value for as long as a script holds it, so that a `Set` or a `Map` finds the value again. */
+export function sharedLongNumbers(): (value: string) => LongNumber {
+  const known = new Map<string, WeakRef<LongNumber>>();
+  const dropped = new FinalizationRegistry<string>((value) => known.get(value)?.deref() ?? known.delete(value));
+  return (value) => {
+    let number = known.get(value)?.deref();
+    if (!number) {
+      number = new LongNumber(value, 0, value);
+      known.set(value, new WeakRef(number));
+      dropped.register(number, value);
+    }
+    return number;
+  };
+}

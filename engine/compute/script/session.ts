@@ -66,7 +66,8 @@ export class Session {
   constructor(program: Program, host: WaitingHost, { dialect, library }: ScriptLanguage) {
     this.#program = program;
     this.#library = library;
-    this.#values = new ScriptValues(program.conventions, dialect);
+    const looksUp = program.scripts.some(({ code }) => /\b(Set|Map|includes|indexOf|lastIndexOf)\b/.test(code));
+    this.#values = new ScriptValues(program.conventions, dialect, looksUp);
     this.#receivers = program.output.map((field) => this.#values.receiver(field));
     this.#collectors = program.stores.map(({ field }) => collector(program.output[field], this.#receivers[field]));
     const scope = this.#scope;

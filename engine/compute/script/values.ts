@@ -11,7 +11,7 @@ import type { Value } from "../../data/value.ts";
 import { zoneOf } from "../../data/zone.ts";
 import { ValueError } from "../../base/errors.ts";
 import { dateClassIn, ScriptDate } from "./dates.ts";
-import { LongNumber, ScriptDecimal, stringify } from "./decimal.ts";
+import { LongNumber, ScriptDecimal, sharedLongNumbers, stringify } from "./decimal.ts";
 import type { ScriptDialect } from "./language.ts";
 
 /** The method by which an object that stands for a value, such as a Calendar, gives that value. */
@@ -39,8 +39,11 @@ export class ScriptValues {
   readonly zone: Zone;
   readonly Date: typeof ScriptDate;
   readonly #converters = new Map<string, (value: Value) => Value>();
+  readonly #longNumber: (value: string) => LongNumber;
 
-  constructor(conventions: SpellingConventions, dialect: ScriptDialect) {
+  /** With `looksUp`, the script may search collections, which compare objects by identity. */
+  constructor(conventions: SpellingConventions, dialect: ScriptDialect, looksUp = false) {
+    this.#longNumber = looksUp ? sharedLongNumbers() : (value) => new LongNumber(value, 0, value);
     this.conventions = conventions;
     this.dialect = dialect;
     this.zone = zoneOf(conventions.zone);
@@ -79,7 +82,7 @@ export class ScriptValues {
     if (type !== "text" && isNonFinite(value)) return Number(value);
     if (isTemporal(type)) return type === "instant" ? this.dateAt(value as Time) : this.dateOnWall(value as Time);
     if (type === "binary") return Buffer.from(value as Uint8Array);
-    return type === "decimal" && typeof value === "string" ? new LongNumber(value, 0, value) : value;
+    return type === "decimal" && typeof value === "string" ? this.#longNumber(value) : value;
   }
 
   /** Converts by a spelling that a script gave. Each is compiled once. */

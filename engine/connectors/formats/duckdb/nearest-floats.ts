@@ -48,8 +48,19 @@ const castTo = (id: string, child: Part): Part => ({
   try_cast: false,
 });
 
-const shapeOf = (parts: Part[]) =>
-  JSON.stringify(parts, (key, value: unknown) => (key === "query_location" || key === "alias" ? undefined : value));
+/** Numbers expressions, so that those which are written alike get one number. */
+function shapes() {
+  const byText = new Map<string, number>();
+  const known = new Map<Part | undefined, number>([[undefined, -1]]);
+  return (part?: Part): number => {
+    if (!known.has(part)) {
+      const text = JSON.stringify(part, (key, value: unknown) => (/^(query_location|alias)$/.test(key) ? undefined : value));
+      if (!byText.has(text)) byText.set(text, byText.size);
+      known.set(part, byText.get(text)!);
+    }
+    return known.get(part)!;
+  };
+}
 
 /** A copy of a tree. `change` gets each expression's copy, the expression itself, and the one around it. */
 function mapped(tree: unknown, change: (copy: Part, own: Part, outer?: Part) => Part, outer?: Part): unknown {
@@ -65,9 +76,11 @@ function mapped(tree: unknown, change: (copy: Part, own: Part, outer?: Part) => 
 function throughText(tree: Part, casts: Map<unknown, string>): unknown {
   // An expression that GROUP BY or ORDER BY repeats is in the plan only once, and both must stay alike.
   const repeated = new Map<string, string>();
+  const shapeOf = shapes();
+  const useOf = (own: Part, outer?: Part) => `${shapeOf(own)} ${shapeOf(isFloat(own.cast_type) ? undefined : outer)}`;
   mapped(tree, (copy, own, outer) => {
     const id = casts.get(own.query_location);
-    if (id && (outer || isFloat(own.cast_type))) repeated.set(shapeOf(isFloat(own.cast_type) ? [own] : [own, outer!]), id);
+    if (id && (outer || isFloat(own.cast_type))) repeated.set(useOf(own, outer), id);
     return copy;
   });
   return mapped(tree, (copy, own, outer) => {
@@ -77,7 +90,7 @@ function throughText(tree: Part, casts: Map<unknown, string>): unknown {
       return castTo("DOUBLE", { ...copy, value });
     }
     const isWritten = isFloat(own.cast_type);
-    const id = casts.get(own.query_location) ?? repeated.get(shapeOf(isWritten || !outer ? [own] : [own, outer]));
+    const id = casts.get(own.query_location) ?? repeated.get(useOf(own, outer));
     if (!id) return copy;
     return isWritten ? { ...copy, child: castTo("VARCHAR", copy.child as Part) } : castTo(id, castTo("VARCHAR", copy));
   });
@@ -86,11 +99,11 @@ function throughText(tree: Part, casts: Map<unknown, string>): unknown {
 /** The query, spelt so that the long decimals among its constants and its `columns` become their nearest floats. */
 export async function withNearestFloats(session: Session, sql: string, columns: DecimalSize[]): Promise<string> {
   const tree = parsed(await call(session, "json_serialize_sql", sql));
-  const leastScale = Math.min(
+  const longScales = [
     ...columns.filter(({ digits }) => digits > NARROW_DIGITS).map(({ scale }) => scale),
     ...partsOf(tree).flatMap((part) => longScale(part) ?? []),
-  );
-  if (leastScale === Infinity) return sql;
+  ];
+  if (longScales.length === 0) return sql;
   const castsIn = async (query: string) =>
     partsOf(JSON.parse(await call(session, "json_serialize_plan", query))).filter(
       (part) => part.expression_class === "BOUND_CAST" && isFloat(typeOf(part)) && longScale(part.child as Part) !== undefined,
@@ -101,7 +114,10 @@ export async function withNearestFloats(session: Session, sql: string, columns: 
   const spelt = await call(session, "json_deserialize_sql", asJson(throughText(tree, places)));
   const typesOf = async (query: string) => (await describeQuery(session, query)).map((column) => column.sql).join();
   const query = (await typesOf(spelt).catch(() => undefined)) === (await typesOf(sql)) ? spelt : sql;
-  if ((await castsIn(query)).every((cast) => longScale(cast.child as Part)! < leastScale)) return query;
+  // All columns are equally wide in DuckDB, so only the scale tells a short one from a long one and what is made of that.
+  const isShort = (scale: number) =>
+    longScales.every((long) => long > scale) || (!longScales.includes(scale) && columns.some((each) => each.scale === scale));
+  if ((await castsIn(query)).every((cast) => isShort(longScale(cast.child as Part)!))) return query;
   throw new Error(
     `A decimal of more than ${NARROW_DIGITS} digits meets a float where its last digits could change, as in USING. ` +
       "Cast it first, as in amount::DOUBLE, or make its field a float",

@@ -57,3 +57,15 @@ test.for([
   const { rows } = await runStep("javascript", { script: `var x = ${code}`, fields: [{ name: "x", type: "text" }] }, { input });
   expect(rows.map((row) => row[2])).toEqual(LONG.map(expected));
 });
+
+test("a script's Set finds a long decimal of an earlier row", async () => {
+  const script = "var seen = seen || new Set(); if (seen.has(g)) skipRow(); seen.add(g)";
+  const twice = { ...input, rows: [...input.rows, ...input.rows] };
+  expect((await runStep("javascript", { script }, { input: twice })).rows).toHaveLength(LONG.length);
+});
+
+test("a short decimal may meet a float anywhere, also beside a long one", async () => {
+  const mixed = { fields: { id: "decimal", g: "decimal", f: "float" }, rows: [["12345678901234567890", "0.1", 0.1]] };
+  const sql = "SELECT id FROM input JOIN (SELECT f AS g FROM input) USING (g)";
+  expect((await runStep("sql", { sql }, { input: mixed })).rows).toEqual([["12345678901234567890"]]);
+});
