@@ -58,7 +58,7 @@ onDatabases((type) => {
   test("an instant of 1954 is loaded, or refused with the range of its column", async () => {
     const { step, table } = await testDatabase(type);
     const early = { fields: { at: "instant" }, rows: [["1954-01-02T03:04:05Z"]] };
-    const { error } = await step("table-output", { table, createTable: true }, { input: early });
-    expect(error?.message).toEqual(/mysql|mariadb/.test(type) ? expect.stringContaining("only 1970 to 2038") : undefined);
+    const { rejected } = await step("table-output", { table, createTable: true }, { input: early });
+    expect(rejected).toEqual(type === "mysql" ? [expect.stringContaining("only 1970 to 2038")] : []);
   });
 });
