@@ -141,7 +141,8 @@ export function exactArithmetic(exactness: Exactness, { endlessQuotients }: Scri
     stringify,
     typeof: (given: unknown) => (given instanceof LongNumber ? "number" : typeof given),
     isFinite: (given: unknown) => given instanceof LongNumber || Number.isFinite(given),
-    isInteger: (given: unknown) => given instanceof LongNumber ? !String(given).includes(".") : Number.isInteger(given),
+    isInteger: (given: unknown) =>
+      given instanceof LongNumber ? !String(given).includes(".") : Number.isInteger(given),
     /** For `name++`, which gives the value from before. */
     first: (before: unknown) => before,
     /** For `owner[key] += value`, whose owner and key are worked out once. */

@@ -56,7 +56,9 @@ function readDigits(all: readonly string[], decimal: string): (Reading & { group
   }
   const [scale] = scales;
   if (scales.size === 1 && scale === 0)
-    return grouping || all.every(({ length }) => length <= MOST_WHOLE_DIGITS) ? { type: "integer", grouping } : undefined;
+    return grouping || all.every(({ length }) => length <= MOST_WHOLE_DIGITS)
+      ? { type: "integer", grouping }
+      : undefined;
   return { type: "decimal", grouping, ...(scales.size === 1 && { scale }) };
 }
 

@@ -136,7 +136,9 @@ const MOST_CODE_DECIMALS = 5;
 /** Whether nothing shows a column of decimals to hold amounts, in which a last zero means nothing. */
 export const mayBeCodes = ({ name, type, mask, scale = 0 }: Field, { trailingZeros }: Choices) =>
   type === "decimal" &&
-  (trailingZeros ? trailingZeros === "differ" : mask === undefined && scale <= MOST_CODE_DECIMALS && headingKind(name) !== "amount");
+  (trailingZeros
+    ? trailingZeros === "differ"
+    : mask === undefined && scale <= MOST_CODE_DECIMALS && headingKind(name) !== "amount");
 
 /** Marks a text field whose values are all numbers, if some have fractions or are too long to be taken for integers. */
 export function withLongNumbers(field: DetectedField, column: () => readonly (string | null)[]): DetectedField {

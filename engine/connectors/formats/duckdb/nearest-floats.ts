@@ -54,7 +54,9 @@ function shapes() {
   const known = new Map<Part | undefined, number>([[undefined, -1]]);
   return (part?: Part): number => {
     if (!known.has(part)) {
-      const text = JSON.stringify(part, (key, value: unknown) => (/^(query_location|alias)$/.test(key) ? undefined : value));
+      const text = JSON.stringify(part, (key, value: unknown) =>
+        /^(query_location|alias)$/.test(key) ? undefined : value,
+      );
       if (!byText.has(text)) byText.set(text, byText.size);
       known.set(part, byText.get(text)!);
     }
@@ -106,7 +108,8 @@ export async function withNearestFloats(session: Session, sql: string, columns: 
   if (longScales.length === 0) return sql;
   const castsIn = async (query: string) =>
     partsOf(JSON.parse(await call(session, "json_serialize_plan", query))).filter(
-      (part) => part.expression_class === "BOUND_CAST" && isFloat(typeOf(part)) && longScale(part.child as Part) !== undefined,
+      (part) =>
+        part.expression_class === "BOUND_CAST" && isFloat(typeOf(part)) && longScale(part.child as Part) !== undefined,
     );
   const casts = await castsIn(sql);
   if (casts.length === 0) return sql;
@@ -116,7 +119,8 @@ export async function withNearestFloats(session: Session, sql: string, columns: 
   const query = (await typesOf(spelt).catch(() => undefined)) === (await typesOf(sql)) ? spelt : sql;
   // All columns are equally wide in DuckDB, so only the scale tells a short one from a long one and what is made of that.
   const isShort = (scale: number) =>
-    longScales.every((long) => long > scale) || (!longScales.includes(scale) && columns.some((each) => each.scale === scale));
+    longScales.every((long) => long > scale) ||
+    (!longScales.includes(scale) && columns.some((each) => each.scale === scale));
   if ((await castsIn(query)).every((cast) => isShort(longScale(cast.child as Part)!))) return query;
   throw new Error(
     `A decimal of more than ${NARROW_DIGITS} digits meets a float where its last digits could change, as in USING. ` +

@@ -28,7 +28,10 @@ test.for([
   ["SELECT count(*) FROM input WHERE f IN (SELECT g::DOUBLE FROM input)", [5]],
   [`SELECT count(*) FROM input WHERE f IN (${LONG.join()})`, [5]],
   [`SELECT count(*) FROM input WHERE ${LONG.map((text) => `-f = -${text}`).join(" OR ")}`, [5]],
-  ["SELECT g, 'it''s', 9007199254740993::VARCHAR FROM input WHERE g = f LIMIT 1", [LONG[0], "it's", "9007199254740993"]],
+  [
+    "SELECT g, 'it''s', 9007199254740993::VARCHAR FROM input WHERE g = f LIMIT 1",
+    [LONG[0], "it's", "9007199254740993"],
+  ],
   ["SELECT 1.5::DECIMAL(38, 1) UNION ALL SELECT max(f) FROM input", [1.5, FLOATS[2]]],
 ])("SQL makes a long decimal its nearest float: %s", async ([sql, values]) => {
   expect(await query(sql)).toEqual(values);
@@ -54,7 +57,11 @@ test.for([
   ["JSON.stringify({ g })", (text) => `{"g":${text}}`],
   ["g.toPrecision(3) + g.toExponential(1)", (text) => Number(text).toPrecision(3) + Number(text).toExponential(1)],
 ])("a script takes a long decimal for a number: %s", async ([code, expected]) => {
-  const { rows } = await runStep("javascript", { script: `var x = ${code}`, fields: [{ name: "x", type: "text" }] }, { input });
+  const { rows } = await runStep(
+    "javascript",
+    { script: `var x = ${code as string}`, fields: [{ name: "x", type: "text" }] },
+    { input },
+  );
   expect(rows.map((row) => row[2])).toEqual(LONG.map(expected));
 });
 
