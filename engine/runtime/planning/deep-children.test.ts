@@ -148,3 +148,16 @@ test.each([
   const { error } = await run(flow);
   expect(error?.message).toEqual(isRefused ? expect.stringContaining("gives only new rows") : undefined);
 });
+
+test("a field that has no column is explained if it is another's second spelling", async () => {
+  const { run, sql, table } = await testDatabase("sqlite");
+  await sql(`CREATE TABLE ${table} (lot text)`);
+  const steps = [
+    { name: "Read", type: "json-input", file: "a.json" },
+    { name: "Write", type: "table-output", connection: "db", table },
+  ];
+  const hops = [{ from: "Read", to: "Write" }];
+  const { flow } = parseFlow(JSON.stringify({ samovar: 1, steps, hops }), "a.transform.yaml");
+  const { error } = await run(flow, { files: { "a.json": '[{ "lot": "a" }, { "Lot": "b" }]' } });
+  expect(error?.message).toContain('may spell "lot" as "Lot"');
+});

@@ -735,7 +735,12 @@ test("Detect proposes headings by their meaning and their values", async () => {
     { name: "Shipped", type: "date", headings: ["Versand"], optional: true },
     { name: "Weight", type: "integer", optional: true },
   ]);
-  expect(message).toMatch(/Artikel → SKU.*d\.pdf/);
+  expect(message).toMatch(/Artikel → SKU.*Only some files have Grower, Shipped, Weight.*d\.pdf/);
+});
+
+test("Detect pairs weights that name their unit", async () => {
+  const { settings } = await proposed({ "a.csv": "Lote,Peso kg\nH-1,1.5\n", "b.csv": "Lote,Weight kg\nS-1,2.5\n" });
+  expect(settings.fields[1]).toEqual({ name: "Peso kg", type: "decimal", headings: ["Weight kg"] });
 });
 
 test("Detect only adds headings to fields that are listed", async () => {
