@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { emptyFlow } from "../../shared/flow.ts";
 import { onDatabases, testDatabase } from "../testing/databases.ts";
-import { runTestFlow } from "../testing/run.ts";
+import { runStep, runTestFlow } from "../testing/run.ts";
 import { isCode } from "./codes.ts";
 
 /** Each file has its own reader, so `1.1` and `1.10` meet only after detection. */
@@ -95,6 +95,14 @@ test.for([
     files: { "a.csv": text, "b.csv": text.split("\n").slice(0, 2).join("\n") },
   });
   expect([error, rejected("sql")]).toEqual([undefined, failed]);
+});
+
+test.for([
+  ["text-file-input", "a.csv", "e\n6.000000000000000000\n635.864129091224929158\n"],
+  ["json-input", "a.json", '[{"e": 6.000000000000000000}, {"e": 635.864129091224929158}]'],
+])("%s takes a column with many fixed decimals for no code", async ([type, file, text]) => {
+  const { fields, rows } = await runStep(type, { file }, { files: { [file]: text } });
+  expect([isCode(fields[0]), rows[1]]).toEqual([false, ["635.864129091224929158"]]);
 });
 
 test.for(["0", "1.5", "1.50", "1.125"])("a null that is filled with %s is no code", async (value) => {

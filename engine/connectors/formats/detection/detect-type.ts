@@ -133,6 +133,14 @@ const questions = {
 /** A column whose values all have more decimals than this holds measurements. */
 const MOST_CODE_DECIMALS = 5;
 
+/** Gives its scale to a field of decimals that are all padded to more decimals than a code has. */
+export function withLongScale(field: DetectedField, column: () => readonly (string | null)[]): DetectedField {
+  const values = field.type === "decimal" && !field.mask ? filled(column()) : [];
+  const [scale = 0, ...others] = new Set(values.map((value) => /^-?\d+\.(\d+)$/.exec(value)?.[1].length));
+  const isPadded = scale > MOST_CODE_DECIMALS && others.length === 0 && values.some((value) => value.endsWith("0"));
+  return isPadded ? { ...field, scale } : field;
+}
+
 /** Whether nothing shows a column of decimals to hold amounts, in which a last zero means nothing. */
 export const mayBeCodes = ({ name, type, mask, scale = 0 }: Field, { trailingZeros }: Choices) =>
   type === "decimal" &&

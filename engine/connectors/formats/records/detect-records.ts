@@ -4,7 +4,7 @@ import type { Failure } from "../../../../shared/run.ts";
 import { MAY_BE_THOUSANDS } from "../../../data/codes.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { Choices, DetectedField } from "../detection/detect-type.ts";
-import { detectFields, oddValues, withLongNumbers, withoutNullWord } from "../detection/detect-type.ts";
+import { detectFields, oddValues, withLongNumbers, withLongScale, withoutNullWord } from "../detection/detect-type.ts";
 import type { Detect } from "../detection/detection.ts";
 import type { ColumnByFile } from "../detection/slips.ts";
 import { areSlips, slipsRemark, withoutSlips } from "../detection/slips.ts";
@@ -178,7 +178,12 @@ export function detectRecords(
   );
   const cellsOf = (index: number) => records.map(({ cells }) => cells[index] ?? null);
   return {
-    fields: fields.map((field, index) => withLongNumbers(field, () => cellsOf(index))),
+    fields: fields.map((field, index) =>
+      withLongNumbers(
+        withLongScale(field, () => cellsOf(index)),
+        () => cellsOf(index),
+      ),
+    ),
     doubts: spelt.doubts,
     ways: spelt.ways,
     remarks: [...slips, ...spelt.remarks, ...remarks],
