@@ -7,6 +7,7 @@ import { setting } from "../../../sdk/settings.ts";
 import { NUMBER } from "../../../data/by-value.ts";
 import { detectNumber, looksLikeNumber, MOST_WHOLE_DIGITS, sameButForZeros, SHORTENED } from "./detect-number.ts";
 import { detectTime, looksLikeTime } from "./detect-time.ts";
+import { countRoles, roleOf, weigh } from "./evidence.ts";
 import { headingKind, namesCode } from "./heading-words.ts";
 
 /** The answers to what a file may leave open. They also hold for listed fields: see `withChosenSpelling`. */
@@ -200,12 +201,14 @@ function likelyMark(name: string, values: string[], shown?: string, usual?: stri
 /**
  * The types and spellings of columns of sample text. What one column leaves open is settled by `chosen`, else by the
  * other columns, else by `usual`, which may say what the kind of file implies for a column's first value.
+ * `cellsWith` is for columns that list each value once.
  */
 export function detectFields(
   names: readonly string[],
   columns: readonly (readonly (string | null)[])[],
   chosen: Choices = {},
   usual?: (value: string) => Habits,
+  cellsWith?: (column: number, value: string) => number,
 ): { fields: DetectedField[]; doubts: Doubt[]; remarks: Remark[]; ways: Way[] } {
   const marked = columns.map(withoutNullWord);
   const samples = marked.map(({ values }) => values);
@@ -227,12 +230,30 @@ export function detectFields(
     const settled = found.map((each) => (each?.habit === habit ? Object.keys(each.readings) : []));
     return [...new Set(settled.filter((keys) => keys.length === 1 && keys[0] !== "any").flat())];
   };
+  const rolesIn = (column: number, habit: keyof Habits) =>
+    countRoles(cellsWith ? [...new Set(samples[column])] : samples[column], habit, (value) => cellsWith?.(column, value) ?? 1);
+  /** Whether the values that show this way are enough to settle a column's open ones, and if not, one of each. */
+  function objection(column: number, habit: keyof Habits, way: string) {
+    const open = samples[column].find((value) => roleOf(value, habit) === "open");
+    if (!open) return undefined;
+    const implied = habit === "dateOrder" && /^\D*\d+\./.test(open) ? "day-first" : usual?.(open)[habit];
+    if (way === (chosen[habit] ?? implied)) return undefined;
+    const showing = chosen[habit]
+      ? [column]
+      : [...found.keys()].filter((at) => Object.keys(found[at]?.readings ?? {}).join() === way);
+    const stray = showing.flatMap((at) => samples[at].find((value) => roleOf(value, habit) === "telling") ?? []).at(0);
+    const telling = showing.reduce((sum, at) => sum + rolesIn(at, habit).telling, 0);
+    // `1,250` is more often thousands than not, in any kind of file.
+    const isUnusual = !!implied || (way === "comma" && open.includes(","));
+    const verdict = weigh(telling, rolesIn(column, habit).open, chosen[habit] ? "setting" : isUnusual ? "usual" : undefined);
+    return stray && verdict !== "decide" ? { verdict, open, stray } : undefined;
+  }
   const doubts: Doubt[] = [];
   const taken: Way[] = [];
   const fields = names.map((name, column): DetectedField => {
     if (!found[column]) return withLongNumbers({ name, type: "text" }, () => samples[column]);
     const { habit, readings } = found[column];
-    const ways = new Map(Object.entries(readings));
+    let ways = new Map(Object.entries(readings));
     const others = shown(habit);
     const example =
       samples[column].find((value) => habit !== "decimalMark" || /[.,]/.test(value)) ?? samples[column][0];
@@ -240,6 +261,26 @@ export function detectFields(
     const answer =
       chosen[habit] ??
       (habit === "decimalMark" ? likelyMark(name, samples[column], agreed, implied) : (agreed ?? implied));
+    const shownWay = ways.size === 1 ? [...ways.keys()][0] : answer;
+    const weak = shownWay && shownWay !== "any" ? objection(column, habit, shownWay) : undefined;
+    if (weak) {
+      const rest = samples[column].filter((value) => roleOf(value, habit) !== "telling");
+      ways = new Map(Object.entries(readingsOf(rest, { ...chosen, dateOrder: chosen.dateOrder ?? "day-first" })?.readings ?? {}));
+    }
+    if (weak?.verdict === "doubt") {
+      const [open, stray] = [weak.open, weak.stray].map((value) => `"${value}"`);
+      doubts.push({
+        column,
+        setting: habit,
+        message: chosen[habit]
+          ? `${name} ${open} could be either, as ${stray} does not fit the setting ${habit}: ${chosen[habit]}. Correct such values, or give the field its own spelling`
+          : `Too few values are like ${stray} to settle it, so ${name} ${open} ${questions[habit]([...ways.keys()])}`,
+        fixes: [...ways.keys()]
+          .filter((way) => way !== chosen[habit])
+          .map((way) => ({ label: answers[way], settings: { [habit]: way } })),
+      });
+      return { name, type: "text" };
+    }
     const reading = ways.size === 1 ? [...ways.values()][0] : ways.get(answer ?? "");
     if (!reading)
       doubts.push({

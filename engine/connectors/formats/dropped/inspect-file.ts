@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import type { Field } from "../../../../shared/fields.ts";
 import { isNumeric } from "../../../../shared/fields.ts";
@@ -10,6 +11,7 @@ import { spellingOf } from "../../../data/spelling.ts";
 import { TextColumn } from "../../../data/text-column.ts";
 import type { PlanContext, StepRun } from "../../../sdk/step.ts";
 import { encodingOf } from "../../files/encoding.ts";
+import { openContents } from "../../files/input-file.ts";
 import type { ListedFile } from "../../files/list-files.ts";
 import { continuedMessage } from "../excel/continued-table.ts";
 import type { RawTable } from "../records/raw-table.ts";
@@ -81,7 +83,7 @@ export function tableConverter(
   settings: DropSettings,
   conventions: Conventions,
 ) {
-  const fields = settings.fields.map((field) =>
+  const fields = settings.fields.map((field) => (field.type === "text" ? { ...field, trim: field.trim ?? ("both" as const) } : field)).map((field) =>
     (field.mask ?? field.decimalSymbol ?? !spellings[field.name])
       ? withChosenSpelling(field, settings)
       : { ...spellings[field.name], ...field },
@@ -124,8 +126,21 @@ function fieldsFor({ headings, types }: Columns, fields: DropField[], table: Dro
   return found.length > 0 && placesOf(found, table).every(({ length }) => length === 1) ? found : undefined;
 }
 
+/** Whether, of the words that are not ASCII, more than a stray few are UTF-8. */
+async function isPartlyUtf8(file: ListedFile): Promise<boolean> {
+  let [fit, unfit] = [0, 0];
+  for await (const { chunks } of openContents(file))
+    for await (const chunk of chunks)
+      for (const [run] of chunk.toString("latin1").matchAll(/[\x80-\xff]+/g)) {
+        if (isUtf8(Buffer.from(run, "latin1"))) fit++;
+        else unfit++;
+      }
+  return fit * 10 > unfit;
+}
+
 /** Does the work in UTF-8 or, if the file is not in that, in the other encoding. */
 export async function inItsEncoding<Result>(
+  file: ListedFile,
   { otherEncoding }: DropSettings,
   { environment }: PlanContext,
   work: (encoding: string) => Promise<Result>,
@@ -136,6 +151,8 @@ export async function inItsEncoding<Result>(
   } catch (error) {
     if (!(error instanceof SettingError && String(error.setting) === "encoding")) throw error;
     if (other.utf8) throw error;
+    if (other.singleByte && (await isPartlyUtf8(file)))
+      throw new Error(`${error.message.replace(/\. Set Encoding.*/, "")}, but other text in it is. Save all of it in one encoding`, { cause: error });
     return work(other.name);
   }
 }
@@ -283,7 +300,7 @@ export function inspectFile(
 ) {
   const { fields, totals, otherTables, bareNumbers, mergedCells, sheet } = settings;
   const { conventions, batchRows } = context;
-  return inItsEncoding(settings, context, async (encoding) => {
+  return inItsEncoding(file, settings, context, async (encoding) => {
     // What is said of a file that turns out to be bad is beside the point.
     const lines: LogLine[] = [];
     const log = run.log.forStep(context.name, (line) => void lines.push(line));

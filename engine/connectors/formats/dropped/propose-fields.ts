@@ -32,7 +32,7 @@ interface Sampled {
 async function sample(file: ListedFile, settings: DropSettings, context: PlanContext): Promise<Sampled | undefined> {
   const { fields } = settings;
   const reading = { ...settings, ...context, batchRows: SAMPLED_ROWS, log: new Logger(() => {}, "nothing", "") };
-  return inItsEncoding(settings, context, async (encoding) => {
+  return inItsEncoding(file, settings, context, async (encoding) => {
     const all = await findTables(file, fields.flatMap(headingsOf), { ...settings, encoding }, context);
     const widestFirst = all.toSorted((one, other) => other.headings.length - one.headings.length);
     const table = chooseTables(widestFirst, fields, true).at(0);

@@ -8,7 +8,7 @@ import { tableSettings } from "../tables/table-settings.ts";
 
 const advanced = true;
 const inline = true;
-const { name, type, mask, repeat: _, ...spelling } = recordFieldSettings;
+const { name, type, mask, trim, repeat: _, ...spelling } = recordFieldSettings;
 
 const { asShown, merged } = excelInputSettings.shape.fields.unwrap().element.shape;
 
@@ -33,6 +33,7 @@ const field = setting.object({
   mask: mask.meta({ ...mask.unwrap().meta(), advanced, placeholder: "Detected in each file" }),
   asShown,
   merged,
+  trim: trim.meta({ ...trim.unwrap().meta(), placeholder: "Both sides" }),
   ...spelling,
 });
 

@@ -38,8 +38,8 @@ function commonest<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
 }
 
 /** Those of a column's values that one spelling reads. The others will fail their rows. */
-function agreeing({ name, type }: Field, values: string[], label: string): string[] {
-  const detect = (some: string[]) => (isNumeric(type) ? detectNumber(some) : detectTime(some));
+function agreeing({ name, type }: Field, values: string[], label: string, order: Habits["dateOrder"] = "day-first"): string[] {
+  const detect = (some: string[]) => (isNumeric(type) ? detectNumber(some) : detectTime(some, order));
   if (values.length === 0 || detect(values)) return values;
   const read = values.map((value) => ({ value, ways: Object.keys(detect([value])?.readings ?? {}) }));
   const telling = read.filter(({ ways }) => ways.length === 1 && ways[0] !== "any");
@@ -61,8 +61,8 @@ function agreeing({ name, type }: Field, values: string[], label: string): strin
 interface SampledColumn {
   field: Field;
   index: number;
-  /** Those that have a spelling, and how many cells had them. */
-  values: Set<string>;
+  /** Those that have a spelling, and how many cells had each and all of them. */
+  values: Map<string, number>;
   seen: number;
   /** How many cells are typed, bare digits or ISO dates. */
   plain: number;
@@ -74,9 +74,9 @@ interface SampledColumn {
 }
 
 /** The values that set a column's spelling. Bare whole numbers show none, but have their say on the signs around the digits. */
-function settingSpelling({ field, values, hasBareDigits, percentLead }: SampledColumn, label: string): string[] {
-  const all = [...values].filter(Boolean);
-  if (!isNumeric(field.type)) return agreeing(field, all, label);
+function settingSpelling({ field, values, hasBareDigits, percentLead }: SampledColumn, label: string, order: Habits["dateOrder"]): string[] {
+  const all = [...values.keys()].filter(Boolean);
+  if (!isNumeric(field.type)) return agreeing(field, all, label, order);
   const arePercents = percentLead > 0;
   const usual = agreeing(
     field,
@@ -95,8 +95,8 @@ function settlePoints(
   label: string,
   mark: Habits["decimalMark"],
 ): void {
-  const open = [...values].find((value) => /^-?[1-9]\d{0,2}\.\d{3}$/.test(value));
-  const commas = [...values].filter((value) => ENDS_IN.comma.test(value));
+  const open = [...values.keys()].find((value) => /^-?[1-9]\d{0,2}\.\d{3}$/.test(value));
+  const commas = [...values.keys()].filter((value) => ENDS_IN.comma.test(value));
   if (!hasTypedPoint || !open || commas.length === 0 || mark === "comma") return;
   if (!mark)
     throw new Error(
@@ -118,7 +118,7 @@ export class SpellingSample {
 
   constructor(fields: Field[]) {
     this.#columns = fields.flatMap((field, index) =>
-      lacksSpelling(field) ? [{ field, index, values: new Set<string>(), seen: 0, plain: 0, percentLead: 0 }] : [],
+      lacksSpelling(field) ? [{ field, index, values: new Map<string, number>(), seen: 0, plain: 0, percentLead: 0 }] : [],
     );
   }
 
@@ -140,7 +140,7 @@ export class SpellingSample {
           continue;
         }
         const value = bytes.toString("utf8", starts[row], ends[row]).trim();
-        values.add(value);
+        values.set(value, (values.get(value) ?? 0) + 1);
         if (isNumeric(field.type) && looksLikeNumber(value)) column.percentLead += value.includes("%") ? 1 : -1;
         column.seen++;
       }
@@ -149,7 +149,7 @@ export class SpellingSample {
 
   /** The decimal mark and the order of dates, where the table has just one. */
   habits(spellings: Record<string, Partial<Field>>): Pick<Habits, "decimalMark" | "dateOrder"> {
-    const numbers = this.#columns.flatMap(({ field, values }) => (isNumeric(field.type) ? [...values] : []));
+    const numbers = this.#columns.flatMap(({ field, values }) => (isNumeric(field.type) ? [...values.keys()] : []));
     const marks = (["point", "comma"] as const).filter((mark) => numbers.some((value) => ENDS_IN[mark].test(value)));
     const starts = new Set(Object.values(spellings).map(({ mask = "" }) => mask[0]));
     const order = starts.has("d") ? "day-first" : "month-first";
@@ -159,22 +159,17 @@ export class SpellingSample {
     };
   }
 
-  /** By field, the spelling. What a column leaves open is settled by the others, and then by `chosen`. Throws if neither does. */
+  /** By field, the spelling. What a column leaves open is settled by the settings, or else by the others. Throws if neither does. */
   spellings(table: DroppedTable, { dateOrder, decimalMark }: Habits): Record<string, Partial<Field>> {
     if (table.format === "json") for (const column of this.#columns) settlePoints(column, table.label, decimalMark);
-    const columns = this.#columns.map((column) => settingSpelling(column, table.label));
-    const usual = usualFor(table);
-    const habits = (value: string) => ({
-      ...usual(value),
-      ...(dateOrder && { dateOrder }),
-      ...(decimalMark && { decimalMark }),
-    });
+    const columns = this.#columns.map((column) => settingSpelling(column, table.label, dateOrder));
     // Under this heading, `36,38` is taken for a number and not for a list.
     const { fields, doubts } = detectFields(
       columns.map(() => "amount"),
       columns,
-      { trailingZeros: "same" },
-      habits,
+      { trailingZeros: "same", dateOrder, decimalMark },
+      usualFor(table),
+      (column, value) => this.#columns[column].values.get(value) ?? 1,
     );
     if (doubts.length > 0) {
       const [{ column, message }] = doubts;

@@ -64,6 +64,7 @@ function formatGuard({ name }: Field) {
   function objection(cell: string, format: NumberFormat): string | undefined {
     const { currency, unit } = format;
     if (shownQualified(cell, format)) return "is formatted as a limit or an estimate";
+    if (format.hidesSign) return "is formatted as a credit or debit, which its number does not show";
     if (currency && currency !== (firstCurrency ??= currency))
       return `is in another currency than the ${firstCurrency} of earlier rows`;
     if (unit && !isSameUnit(unit, (firstUnit ??= unit)))

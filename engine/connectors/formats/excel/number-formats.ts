@@ -84,7 +84,9 @@ export function numberFormatOf(code: string): NumberFormat | undefined {
   const isUnit = !isQualified && !format?.currency && !format?.isCode && !/0e[+-]/i.test(code);
   const unit = isUnit ? UNIT.exec(all.at(0)?.template ?? "")?.[1].trim() : undefined;
   if (!isQualified && !unit) return format;
-  return { decimals: 0, hasFraction: false, ...format, ...(unit ? { unit } : { sections: all }) };
+  // With a section of their own for negative numbers, these words only spell the sign.
+  const hidesSign = /^(cr|dr|credit|debit)\.?$/i.test(unit ?? "") && all.slice(0, 2).every(({ template }) => template.includes(unit!));
+  return { decimals: 0, hasFraction: false, ...format, ...(hidesSign && { hidesSign }), ...(unit ? { unit } : { sections: all }) };
 }
 
 /** What the first of a format's sections says. */

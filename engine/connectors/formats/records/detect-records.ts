@@ -122,10 +122,12 @@ export function detectRecords(
 ) {
   const columns = names.map((_, index) => {
     const byKind = new Map<Kind, Set<string>>();
+    const counts = new Map<string, number>();
     for (const { cells, kinds } of records) {
       const cell = cells[index];
       const kind = kinds[index] ?? Kind.text;
       if (!cell?.trim() || kind === Kind.error) continue;
+      if (kind === Kind.text) counts.set(cell.trim(), (counts.get(cell.trim()) ?? 0) + 1);
       if (!byKind.get(kind)?.add(cell)) byKind.set(kind, new Set([cell]));
     }
     const hasNulls = records.some(({ cells }) => !cells[index]);
@@ -146,7 +148,7 @@ export function detectRecords(
       typed.length > 0 &&
       !(isText && values.length > 0) &&
       areSlips(names[index], { type: typed[0] }, odd, usual.length);
-    return { texts, values, nullIf, isText: isText || hasNaN, typed, odd, hasSlips: hasSlips && !hasNaN };
+    return { texts, counts, values, nullIf, isText: isText || hasNaN, typed, odd, hasSlips: hasSlips && !hasNaN };
   });
   const { columns: texts, remarks: slips } = withoutSlips(
     names,
@@ -156,6 +158,7 @@ export function detectRecords(
   );
   const spelt = detectFields(names, texts, habits, (value) =>
     text === "data" && value.includes(".") ? { decimalMark: "point" } : {},
+    (column, value) => columns[column].counts.get(value) ?? 1,
   );
   const strict = columns.map(({ values, nullIf, typed }, index): DetectedField => {
     if (typed.length === 0) return spelt.fields[index];

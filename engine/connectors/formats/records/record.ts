@@ -18,6 +18,8 @@ export interface NumberFormat {
   isSureCode?: boolean;
   /** The words after the number, such as `kg`. */
   unit?: string;
+  /** Its unit is CR or DR, whatever the sign of the number. */
+  hidesSign?: boolean;
   /** All its sections for numbers, if any says that the number is a limit or a guess, as `"<"0.0` does. */
   sections?: { condition?: [comparison: string, limit: number]; template: string }[];
   /** The zeros that end its decimals are part of the value, as in the code `1.10`. */

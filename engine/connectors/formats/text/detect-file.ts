@@ -4,6 +4,7 @@ import { SettingError } from "../../../base/errors.ts";
 import type { Environment } from "../../../sdk/environment/environment.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import { choicesIn, detectFields, oddValues } from "../detection/detect-type.ts";
+import { byTrimmed } from "../detection/evidence.ts";
 import { withoutSlips } from "../detection/slips.ts";
 import type { Detected } from "../detection/detection.ts";
 import { encodingOf } from "../../files/encoding.ts";
@@ -86,7 +87,8 @@ export async function detectFile(given: InputSettings, { environment, convention
   const widths = fixed ? detectWidths(await firstLines(given, files, environment), given) : undefined;
   const settings = { ...given, fields: [], ...widths };
   let found: Layout | undefined;
-  let samples: Set<string | null>[] = [];
+  /** By column, how many cells have each value. */
+  let samples: Map<string | null, number>[] = [];
   let doubtful: number[] | undefined;
   const leftOut: LeftOut[] = [];
   const separators = new Set<string>();
@@ -101,7 +103,7 @@ export async function detectFile(given: InputSettings, { environment, convention
   function judge(): Detection {
     if (!found) return { found: { fields: [] }, doubts: [], remarks: [] };
     const { separator, quote, spaced, headerRows, used, place } = found;
-    const all = samples.map((sample) => [...sample]);
+    const all = samples.map((sample) => [...sample.keys()]);
     const filled = all.slice(
       0,
       Math.max(used, all.findLastIndex((values) => values.some((value) => value?.trim())) + 1),
@@ -109,11 +111,13 @@ export async function detectFile(given: InputSettings, { environment, convention
     const { columns, remarks: slips } = withoutSlips(found.names, filled, settings, (column) =>
       starts.map((start) => start(column)),
     );
+    const counts: (Map<string, number> | undefined)[] = [];
     const { fields, doubts, remarks, ways } = detectFields(
       found.names.slice(0, columns.length),
       columns,
       choicesIn(conventions, settings),
       usualIn(separator),
+      (column, value) => (counts[column] ??= byTrimmed(samples[column])).get(value) ?? 1,
     );
     const dialect = { ...(!spaced && separator && { separator }), ...(quote !== given.quote && { quote }) };
     return {
@@ -132,7 +136,7 @@ export async function detectFile(given: InputSettings, { environment, convention
   }
 
   for await (const { layout, records, leftOut: odd } of everything(settings, files, environment)) {
-    if (!found && layout.used > 0) [found, samples] = [layout, layout.names.map(() => new Set())];
+    if (!found && layout.used > 0) [found, samples] = [layout, layout.names.map(() => new Map())];
     if (!found) continue;
     const { names } = found;
     const columns = new Map(layout.names.map((name, column) => [looseName(name), column]));
@@ -156,7 +160,8 @@ export async function detectFile(given: InputSettings, { environment, convention
       const column = columnOf(index);
       if (column === undefined || column >= layout.width) continue;
       const cells = trimmed(records.column(column), fixed ? "both" : "none", false);
-      slicesToStrings(cells).forEach((value, row) => faulty.has(row) || samples[index].add(value));
+      const sample = samples[index];
+      slicesToStrings(cells).forEach((value, row) => faulty.has(row) || sample.set(value, (sample.get(value) ?? 0) + 1));
     }
     rows += records.count;
     bytes += records.end;

@@ -128,6 +128,73 @@ test("a spelling that a file leaves open is not guessed, and a setting decides o
   expect(read).toEqual(["A,1250,2024-04-03", "B,1.25,2024-01-31"]);
 });
 
+const csvOf = (values, separator = ",") =>
+  `sku${separator}value\n${values.map((each, row) => `A${row}${separator}"${each}"\n`).join("")}`;
+const times = (count, value) => Array.from({ length: count }, () => value);
+
+test.for([
+  ["date", { dateOrder: "day-first" }, "01/10/2026", "10/13/2026", "2026-10-01"],
+  ["date", { dateOrder: "month-first" }, "01.10.2026", "13.10.2026", "2026-01-10"],
+  ["date", { dateOrder: "day-first" }, "01.10.2026", "10.13.2026", "2026-10-01"],
+  ["decimal", { decimalMark: "point" }, "£1,250", "£84,50", "1250"],
+  ["decimal", { decimalMark: "comma" }, "€1.250", "€84.50", "1250"],
+])("one stray %s neither overrules %j nor decides without it", async ([type, chosen, open, stray, right]) => {
+  const values = [...times(30, open), stray];
+  const files = {
+    "a.csv": csvOf(values, ";"),
+    "a.xlsx": await workbook({ One: [["sku", "value"], ...values.map((each, row) => [`A${row}`, each])] }),
+  };
+  const fields = [sku, { name: "value", type }];
+  for (const [file, content] of Object.entries(files)) {
+    const reader = file === "a.csv" ? "text-file-input" : "excel-input";
+    const read = (settings) => runStep(reader, { file, ...settings }, { files });
+    for (const { rows, rejected, error } of [await drop({ [file]: content }, { fields, ...chosen }), await read(chosen)])
+      expect([error, rows.map(([, value]) => String(value)).join(), rejected.length]).toEqual([undefined, times(30, right).join(), 1]);
+    expect((await drop({ [file]: content }, { fields })).rows).toEqual(
+      stray === "13.10.2026" ? expect.objectContaining({ length: 31 }) : [],
+    );
+  }
+});
+
+test("a few values do not settle many in another column, nor against a setting, but enough of them do", async () => {
+  const text = `sku;price;cost\nA;1,5;1.250\n${"B;2;1.250\n".repeat(30)}`;
+  const costs = await drop({ "a.csv": text }, { fields: [price, { name: "cost", type: "decimal" }] });
+  expect(costs.rejected).toEqual([expect.stringContaining('Too few values are like "1,5" to settle it, so cost')]);
+  const few = await workbook({ One: [["sku", "price"], ["A", "1,250"], ["B", "2,400"], ["C", "84,50"]] });
+  expect((await drop({ "a.xlsx": few })).rejected).toEqual([expect.stringContaining("Too few values")]);
+  const dated = (open, telling, dateOrder = undefined) =>
+    drop(
+      { "a.csv": csvOf([...times(open, "10/03/2026"), ...times(telling, "10/13/2026")]) },
+      { fields: [{ name: "value", type: "date" }], dateOrder },
+    );
+  expect((await dated(6, 3, "day-first")).rejected).toEqual([expect.stringContaining("does not fit the setting")]);
+  expect((await dated(12, 18, "day-first")).read[0]).toBe("2026-10-03");
+  expect((await dated(120, 10)).read[0]).toBe("2026-10-03");
+});
+
+test("a file in two encodings is a bad file", async () => {
+  const mixed = Buffer.concat([Buffer.from("sku,price\nZoë,1\n"), Buffer.from("B,£4\n", "latin1")]);
+  const files = { "a.csv": mixed, "b.csv": Buffer.from("sku,price\nZoë,2\n", "latin1") };
+  const { read, rejected } = await drop(files, { otherEncoding: "windows-1252" });
+  expect([read, rejected]).toEqual([["Zoë,2"], [expect.stringContaining("line 3 is not valid UTF-8, but other")]]);
+});
+
+test("text loses its outer spaces, unless its field keeps them", async () => {
+  const files = { "a.csv": "sku,price\nLeeds ,1\n" };
+  expect((await drop(files)).read).toEqual(["Leeds,1"]);
+  expect((await drop(files, { fields: [{ ...sku, trim: "none" }, price] })).read).toEqual(["Leeds ,1"]);
+});
+
+test("a number that only its format calls a credit fails its row", async () => {
+  const book = new ExcelJS.Workbook();
+  const sheet = book.addWorksheet("One");
+  sheet.addRows([["sku", "price"], ["A", 10], ["B", 20], ["C", -5]]);
+  sheet.getCell("B3").numFmt = '0.00" CR"';
+  sheet.getCell("B4").numFmt = '0.00" DR";0.00" CR"';
+  const { read, rejected } = await drop({ "a.xlsx": Buffer.from(await book.xlsx.writeBuffer()) });
+  expect([read, rejected]).toEqual([["A,10", "C,-5"], [expect.stringContaining("20.00 CR")]]);
+});
+
 test("a field's own spelling comes before the file's", async () => {
   const fields = [
     { ...sku, trim: "both" },
@@ -624,8 +691,8 @@ test.each([{}, { decimalMark: "point", dateOrder: "day-first" }, { decimalMark: 
       ],
     });
     const originals = {
-      "de.csv": "n;sku;price;day;at\n1;A;1.234,56;13.01.2027;13.01.2027 10:00\nx;B;1.250;03.04.2027;03.04.2027 10:30\n",
-      "us.csv": "n,sku,price,day,at\n1,C,1.5,01/25/2027,01/25/2027 10:00\nx,D,7.125,03/04/2027,03/04/2027 10:30\n",
+      "de.csv": `n;sku;price;day;at\n${"1;A;1.234,56;13.01.2027;13.01.2027 10:00\n".repeat(3)}x;B;1.250;03.04.2027;03.04.2027 10:30\n`,
+      "us.csv": `n,sku,price,day,at\n${"1,C,1.5,01/25/2027,01/25/2027 10:00\n".repeat(3)}x,D,7.125,03/04/2027,03/04/2027 10:30\n`,
       "api.json": '[{"n":"x","sku":"E","price":1.250},{"n":"x","sku":"F","price":"free"}]',
     };
     const { folder } = await runTestFlow(flow, { files: inFolder(originals) });
