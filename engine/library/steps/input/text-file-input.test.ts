@@ -152,10 +152,10 @@ describe("files as people save them", () => {
     const content = "id,day\n1,03/04/2024\n";
     expect(await errorOf(content)).toMatch(/day "03\/04\/2024" could have the day or the month first.*dateOrder/);
     expect((await read(content, { dateOrder: "month-first" })).rows).toEqual([[1, "2024-03-04"]]);
-    const late = await read(
-      `day,${"x,".repeat(48)}y\n${`03/04/2024${",".repeat(49)}\n`.repeat(9000)}13/04/2024${",".repeat(49)}\n`,
-    );
-    expect(late.rows[0][0]).toBe("2024-04-03");
+    const lines = (day, count) => `${day}${",".repeat(49)}\n`.repeat(count);
+    const late = (count) => `day,${"x,".repeat(48)}y\n${lines("03/04/2024", 9000)}${lines("13/04/2024", count)}`;
+    expect((await read(late(100))).rows[0][0]).toBe("2024-04-03");
+    expect(await errorOf(late(1))).toMatch(/Too few values are like "13\/04\/2024".*dateOrder/);
   });
 
   async function detect(content, settings = {}) {
