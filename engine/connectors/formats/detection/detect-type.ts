@@ -231,7 +231,11 @@ export function detectFields(
     return [...new Set(settled.filter((keys) => keys.length === 1 && keys[0] !== "any").flat())];
   };
   const rolesIn = (column: number, habit: keyof Habits) =>
-    countRoles(cellsWith ? [...new Set(samples[column])] : samples[column], habit, (value) => cellsWith?.(column, value) ?? 1);
+    countRoles(
+      cellsWith ? [...new Set(samples[column])] : samples[column],
+      habit,
+      (value) => cellsWith?.(column, value) ?? 1,
+    );
   /** Whether the values that show this way are enough to settle a column's open ones, and if not, one of each. */
   function objection(column: number, habit: keyof Habits, way: string) {
     const open = samples[column].find((value) => roleOf(value, habit) === "open");
@@ -245,7 +249,11 @@ export function detectFields(
     const telling = showing.reduce((sum, at) => sum + rolesIn(at, habit).telling, 0);
     // `1,250` is more often thousands than not, in any kind of file.
     const isUnusual = !!implied || (way === "comma" && open.includes(","));
-    const verdict = weigh(telling, rolesIn(column, habit).open, chosen[habit] ? "setting" : isUnusual ? "usual" : undefined);
+    const verdict = weigh(
+      telling,
+      rolesIn(column, habit).open,
+      chosen[habit] ? "setting" : isUnusual ? "usual" : undefined,
+    );
     return stray && verdict !== "decide" ? { verdict, open, stray } : undefined;
   }
   const doubts: Doubt[] = [];
@@ -265,7 +273,9 @@ export function detectFields(
     const weak = shownWay && shownWay !== "any" ? objection(column, habit, shownWay) : undefined;
     if (weak) {
       const rest = samples[column].filter((value) => roleOf(value, habit) !== "telling");
-      ways = new Map(Object.entries(readingsOf(rest, { ...chosen, dateOrder: chosen.dateOrder ?? "day-first" })?.readings ?? {}));
+      ways = new Map(
+        Object.entries(readingsOf(rest, { ...chosen, dateOrder: chosen.dateOrder ?? "day-first" })?.readings ?? {}),
+      );
     }
     if (weak?.verdict === "doubt") {
       const [open, stray] = [weak.open, weak.stray].map((value) => `"${value}"`);

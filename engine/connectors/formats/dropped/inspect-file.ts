@@ -83,11 +83,13 @@ export function tableConverter(
   settings: DropSettings,
   conventions: Conventions,
 ) {
-  const fields = settings.fields.map((field) => (field.type === "text" ? { ...field, trim: field.trim ?? ("both" as const) } : field)).map((field) =>
-    (field.mask ?? field.decimalSymbol ?? !spellings[field.name])
-      ? withChosenSpelling(field, settings)
-      : { ...spellings[field.name], ...field },
-  );
+  const fields = settings.fields
+    .map((field) => (field.type === "text" ? { ...field, trim: field.trim ?? ("both" as const) } : field))
+    .map((field) =>
+      (field.mask ?? field.decimalSymbol ?? !spellings[field.name])
+        ? withChosenSpelling(field, settings)
+        : { ...spellings[field.name], ...field },
+    );
   const convert = recordConverter({ fields, masksDetected: true }, conventions, table?.format === "text");
   return {
     read(raw: RawTable) {
@@ -152,7 +154,10 @@ export async function inItsEncoding<Result>(
     if (!(error instanceof SettingError && String(error.setting) === "encoding")) throw error;
     if (other.utf8) throw error;
     if (other.singleByte && (await isPartlyUtf8(file)))
-      throw new Error(`${error.message.replace(/\. Set Encoding.*/, "")}, but other text in it is. Save all of it in one encoding`, { cause: error });
+      throw new Error(
+        `${error.message.replace(/\. Set Encoding.*/, "")}, but other text in it is. Save all of it in one encoding`,
+        { cause: error },
+      );
     return work(other.name);
   }
 }

@@ -38,7 +38,12 @@ function commonest<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
 }
 
 /** Those of a column's values that one spelling reads. The others will fail their rows. */
-function agreeing({ name, type }: Field, values: string[], label: string, order: Habits["dateOrder"] = "day-first"): string[] {
+function agreeing(
+  { name, type }: Field,
+  values: string[],
+  label: string,
+  order: Habits["dateOrder"] = "day-first",
+): string[] {
   const detect = (some: string[]) => (isNumeric(type) ? detectNumber(some) : detectTime(some, order));
   if (values.length === 0 || detect(values)) return values;
   const read = values.map((value) => ({ value, ways: Object.keys(detect([value])?.readings ?? {}) }));
@@ -74,7 +79,11 @@ interface SampledColumn {
 }
 
 /** The values that set a column's spelling. Bare whole numbers show none, but have their say on the signs around the digits. */
-function settingSpelling({ field, values, hasBareDigits, percentLead }: SampledColumn, label: string, order: Habits["dateOrder"]): string[] {
+function settingSpelling(
+  { field, values, hasBareDigits, percentLead }: SampledColumn,
+  label: string,
+  order: Habits["dateOrder"],
+): string[] {
   const all = [...values.keys()].filter(Boolean);
   if (!isNumeric(field.type)) return agreeing(field, all, label, order);
   const arePercents = percentLead > 0;
@@ -118,7 +127,9 @@ export class SpellingSample {
 
   constructor(fields: Field[]) {
     this.#columns = fields.flatMap((field, index) =>
-      lacksSpelling(field) ? [{ field, index, values: new Map<string, number>(), seen: 0, plain: 0, percentLead: 0 }] : [],
+      lacksSpelling(field)
+        ? [{ field, index, values: new Map<string, number>(), seen: 0, plain: 0, percentLead: 0 }]
+        : [],
     );
   }
 

@@ -85,8 +85,15 @@ export function numberFormatOf(code: string): NumberFormat | undefined {
   const unit = isUnit ? UNIT.exec(all.at(0)?.template ?? "")?.[1].trim() : undefined;
   if (!isQualified && !unit) return format;
   // With a section of their own for negative numbers, these words only spell the sign.
-  const hidesSign = /^(cr|dr|credit|debit)\.?$/i.test(unit ?? "") && all.slice(0, 2).every(({ template }) => template.includes(unit!));
-  return { decimals: 0, hasFraction: false, ...format, ...(hidesSign && { hidesSign }), ...(unit ? { unit } : { sections: all }) };
+  const hidesSign =
+    /^(cr|dr|credit|debit)\.?$/i.test(unit ?? "") && all.slice(0, 2).every(({ template }) => template.includes(unit!));
+  return {
+    decimals: 0,
+    hasFraction: false,
+    ...format,
+    ...(hidesSign && { hidesSign }),
+    ...(unit ? { unit } : { sections: all }),
+  };
 }
 
 /** What the first of a format's sections says. */

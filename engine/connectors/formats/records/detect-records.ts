@@ -156,8 +156,11 @@ export function detectRecords(
     habits,
     byFile,
   );
-  const spelt = detectFields(names, texts, habits, (value) =>
-    text === "data" && value.includes(".") ? { decimalMark: "point" } : {},
+  const spelt = detectFields(
+    names,
+    texts,
+    habits,
+    (value) => (text === "data" && value.includes(".") ? { decimalMark: "point" } : {}),
     (column, value) => columns[column].counts.get(value) ?? 1,
   );
   const strict = columns.map(({ values, nullIf, typed }, index): DetectedField => {

@@ -161,7 +161,9 @@ export async function detectFile(given: InputSettings, { environment, convention
       if (column === undefined || column >= layout.width) continue;
       const cells = trimmed(records.column(column), fixed ? "both" : "none", false);
       const sample = samples[index];
-      slicesToStrings(cells).forEach((value, row) => faulty.has(row) || sample.set(value, (sample.get(value) ?? 0) + 1));
+      slicesToStrings(cells).forEach(
+        (value, row) => faulty.has(row) || sample.set(value, (sample.get(value) ?? 0) + 1),
+      );
     }
     rows += records.count;
     bytes += records.end;

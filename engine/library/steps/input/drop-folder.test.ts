@@ -148,8 +148,15 @@ test.for([
   for (const [file, content] of Object.entries(files)) {
     const reader = file === "a.csv" ? "text-file-input" : "excel-input";
     const read = (settings) => runStep(reader, { file, ...settings }, { files });
-    for (const { rows, rejected, error } of [await drop({ [file]: content }, { fields, ...chosen }), await read(chosen)])
-      expect([error, rows.map(([, value]) => String(value)).join(), rejected.length]).toEqual([undefined, times(30, right).join(), 1]);
+    for (const { rows, rejected, error } of [
+      await drop({ [file]: content }, { fields, ...chosen }),
+      await read(chosen),
+    ])
+      expect([error, rows.map(([, value]) => String(value)).join(), rejected.length]).toEqual([
+        undefined,
+        times(30, right).join(),
+        1,
+      ]);
     expect((await drop({ [file]: content }, { fields })).rows).toEqual(
       stray === "13.10.2026" ? expect.objectContaining({ length: 31 }) : [],
     );
@@ -160,9 +167,16 @@ test("a few values do not settle many in another column, nor against a setting, 
   const text = `sku;price;cost\nA;1,5;1.250\n${"B;2;1.250\n".repeat(30)}`;
   const costs = await drop({ "a.csv": text }, { fields: [price, { name: "cost", type: "decimal" }] });
   expect(costs.rejected).toEqual([expect.stringContaining('Too few values are like "1,5" to settle it, so cost')]);
-  const few = await workbook({ One: [["sku", "price"], ["A", "1,250"], ["B", "2,400"], ["C", "84,50"]] });
+  const few = await workbook({
+    One: [
+      ["sku", "price"],
+      ["A", "1,250"],
+      ["B", "2,400"],
+      ["C", "84,50"],
+    ],
+  });
   expect((await drop({ "a.xlsx": few })).rejected).toEqual([expect.stringContaining("Too few values")]);
-  const dated = (open, telling, dateOrder = undefined) =>
+  const dated = (open, telling, dateOrder?) =>
     drop(
       { "a.csv": csvOf([...times(open, "10/03/2026"), ...times(telling, "10/13/2026")]) },
       { fields: [{ name: "value", type: "date" }], dateOrder },
@@ -188,7 +202,12 @@ test("text loses its outer spaces, unless its field keeps them", async () => {
 test("a number that only its format calls a credit fails its row", async () => {
   const book = new ExcelJS.Workbook();
   const sheet = book.addWorksheet("One");
-  sheet.addRows([["sku", "price"], ["A", 10], ["B", 20], ["C", -5]]);
+  sheet.addRows([
+    ["sku", "price"],
+    ["A", 10],
+    ["B", 20],
+    ["C", -5],
+  ]);
   sheet.getCell("B3").numFmt = '0.00" CR"';
   sheet.getCell("B4").numFmt = '0.00" DR";0.00" CR"';
   const { read, rejected } = await drop({ "a.xlsx": Buffer.from(await book.xlsx.writeBuffer()) });
