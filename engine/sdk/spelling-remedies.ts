@@ -133,8 +133,13 @@ export function spellingRemedies(
 ): Remedy[] {
   if (field.type === "text" || field.type === "binary") return [];
   const textOf = (failure: Failure) => (failure.field === field.name ? failure.value : undefined);
-  const samples = [...new Set(failures.flatMap((failure) => textOf(failure) ?? []))].slice(0, MOST_SAMPLES);
   const column = new NumberColumn(field.type as NumberType, new Float64Array(1));
+  const readOwn = byteReader(field, conventions);
+  // A value that the field reads has failed for another cause.
+  const isMisspelt = (text: string) => readOwn(Buffer.from(text), 0, Buffer.byteLength(text), column, 0) !== undefined;
+  const samples = [...new Set(failures.flatMap((failure) => textOf(failure) ?? []))]
+    .slice(0, MOST_SAMPLES)
+    .filter(isMisspelt);
   const tried = candidatesFor(field, samples).map((candidate) => {
     const { spelling } = candidate;
     // Loose rules would take 31/12/24 for the year 24, so a candidate must also fit by the strict rules.

@@ -16,8 +16,11 @@ export function readings(cell: Cells[number]): [point: number, comma: number] {
 }
 
 export function isSum(value: number, sum: number): boolean {
+  // Beyond the safe integers, a long id seems the same with a short one added.
+  if (Number.isInteger(value) && Number.isInteger(sum))
+    return value === sum && value !== 0 && Number.isSafeInteger(sum);
   // A report rounds each amount, and its total apart from them.
-  const rounding = Number.isInteger(value) && Number.isInteger(sum) ? 0 : Math.min(0.025, Math.abs(value) / 1000);
+  const rounding = Math.min(0.025, Math.abs(value) / 1000);
   return value !== 0 && Math.abs(sum - value) <= rounding + Math.abs(value) * 1e-12;
 }
 

@@ -18,6 +18,22 @@ test.for([
   expect((await read(text)).rejected).toEqual(failing.map((label) => expect.stringContaining(label)));
 });
 
+test.for(["900000000000006627", "900000000006627"])("ids as long as %s are no sums of shorter ones", async (long) => {
+  const ids = [
+    "10876",
+    "485",
+    "604",
+    long,
+    ...["094", "920", "846"].map((end) => long.slice(0, -3) + end),
+    "29",
+    "532",
+  ];
+  const { rows, rejected } = await read(
+    `id,amount,note\n${ids.map((id, at) => `${id},${at * 7 + 20}.15,ok\n`).join("")}`,
+  );
+  expect([rows.length, rejected]).toEqual([ids.length, []]);
+});
+
 test("an answer for a row in doubt holds for that row alone", async () => {
   const kept = await read(withFreight, { knownRows: [{ row: "Freight,1,35.00", is: "data" }] });
   expect([kept.rows.map(([item]) => item), kept.rejected]).toEqual([["Desk", "Chair", "Freight"], []]);

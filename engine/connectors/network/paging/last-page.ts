@@ -97,12 +97,15 @@ function doubtAbout(page: Page, before: Page | undefined, marksEnd: boolean): st
   return before && isUnlike(page, before, marksEnd) ? "is unlike the page before it" : undefined;
 }
 
+/** The path of the list that the page before had, if this page has null there. Some servers leave an empty list out, so only null is in doubt. */
+const lostList = (page: Page, before: Page | undefined) =>
+  page.items.length === 0 ? before?.listPaths.find((path) => page.members.get(path) === null) : undefined;
+
 /** Throws if a page that leads on reports an error or has lost its list, as some or all of its items are then missing. */
 export function demandSoundPage(given: PagingSettings, page: Page, before: Page | undefined): void {
   if (!given.checkLastPage) return;
   const hasError = reportsError(page, before, given.pagePath?.replace(/^\$\.|\[\*\]$/g, ""));
-  // Some servers leave an empty list out, so only null is in doubt.
-  const lost = page.items.length === 0 && before?.listPaths.find((path) => page.members.get(path) === null);
+  const lost = lostList(page, before);
   if (!hasError && !lost) return;
   throw unclear(
     "checkLastPage",
@@ -127,6 +130,16 @@ export function demandKnownShape(given: PagingSettings, page: Page, before: Page
   throw unclear(
     "mayLackItems",
     `A later page has neither the list nor anything else of the page before it, and nothing shows that all items have come: ${page.quoted}. If this server's last page is like that, turn on "An answer without items may leave their list out"`,
+  );
+}
+
+/** Throws if a later page, such as `{"data": null}`, has neither its list nor a word of where the next page is. */
+export function demandList(given: PagingSettings, page: Page, before: Page | undefined): void {
+  const lost = lostList(page, before);
+  if (!lost || !given.checkLastPage || given.mayLackItems || saysLast(page)) return;
+  throw unclear(
+    "mayLackItems",
+    `A later page has null for its list ${lost} and nothing at ${given.pagePath}, and nothing shows that all items have come: ${page.quoted}. If this server's last page is like that, turn on "An answer without items may leave their list out"`,
   );
 }
 

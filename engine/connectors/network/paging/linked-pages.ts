@@ -4,6 +4,7 @@ import {
   demandAllItems,
   demandKnownShape,
   demandLastPage,
+  demandList,
   demandOnlyPage,
   demandSoundPage,
   samePageAgain,
@@ -88,7 +89,10 @@ export async function* linkedPages(given: PagingSettings, first: string, ask: As
       if (isUnmarked && !before && !from?.itemsBefore) demandOnlyPage(given, page);
       if (isUnmarked && items > 0) demandAllItems(given, page, before, items);
       demandAll(page);
-      if (!totals.isReached(earlierThan(given, first, from))) demandKnownShape(given, page, before);
+      if (!totals.isReached(earlierThan(given, first, from))) {
+        demandKnownShape(given, page, before);
+        if (isUnmarked) demandList(given, page, before);
+      }
       if (
         pointer === undefined &&
         !before &&

@@ -74,6 +74,7 @@ describe("by cursor", () => {
     [{ ok: false, error: "ratelimited" }, "reports an error"],
     [{ items: [], next: null, errors: [{ message: "Timeout" }] }, "reports an error"],
     [{ items: [], message: "Slow down" }, "reports an error"],
+    [{ items: null }, "has null for its list items and nothing at next"],
     [{ Warten: "bitte" }, "is unlike the page before it"],
     [{ items: rest, has_more: true }, "says that there is more"],
     ["<html>Sign in</html>", "is not JSON"],

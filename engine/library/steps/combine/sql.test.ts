@@ -50,6 +50,10 @@ test.each([
   expect(Number((await query(sql, { input: pairs })).rows[0][0])).toBe(wanted);
 });
 
+test("a query runs on one thread, so that its ties come out alike in every run", async () => {
+  expect((await query("SELECT current_setting('threads') FROM input LIMIT 1", { input: pairs })).rows).toEqual([[1]]);
+});
+
 test("a field that a query does not use cannot fail a row", async () => {
   const odd = { fields: { a: "integer", ratio: "decimal" }, rows: [[1, "NaN"]] };
   expect((await query("SELECT a FROM input", { input: odd })).rows).toEqual([[1]]);

@@ -170,6 +170,8 @@ export default defineStep({
         async function* query(): AsyncGenerator<Batch> {
           await load(session, staged);
           await sortAsNumbers(session, sorted);
+          // On several threads, DuckDB gives groups, ties and sums of floats differently from run to run.
+          await session.run("SET threads = 1");
           await seal(session, zone);
           const decimals = [...staged.values()].flatMap((rows) => rows.decimalSizes());
           await session.run(`CREATE TABLE ${RESULT} AS ${await withNearestFloats(session, sql, decimals)}`);
