@@ -50,6 +50,8 @@ export interface RunRecord {
   retryOf?: string;
   /** Of a job that resumed from a checkpoint: the run of its first attempt. */
   resumedFrom?: string;
+  /** Of such a job: the runs of earlier attempts that it did not repeat, and whose rejected rows it counts. */
+  skippedRuns?: string[];
   /** Of a job that did not begin at Start. */
   fromEntry?: string;
   /** Stored once the run has ended, less the values that feed passwords. */

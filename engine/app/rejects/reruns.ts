@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Rerun } from "../../../shared/rejects.ts";
 import type { RunRecord } from "../../../shared/run-record.ts";
 import { isActive } from "../../../shared/run-record.ts";
+import { mayBeSameTable } from "../../connectors/databases/sessions/table-writes.ts";
 import { rootRun } from "../../storage/history/folder.ts";
 import type { WrittenKeys } from "../../sdk/written-keys.ts";
 import { runStore } from "../../storage/history/store.ts";
@@ -73,7 +74,21 @@ export async function settleRerun(run: string, step: string, state: "waiting" | 
 export const hasFinished = async ({ id, state, retryOf }: RunRecord) =>
   state === "success" || (retryOf !== undefined && (await runStore.rejectedRows(id)).isFoundLoaded());
 
-/** What has been written to tables by the full run that some rows come from, and by all runs of its flow since, but for `own`. */
+/** What has been written to these tables since the start of a run, by any but the `known` runs and those below them. */
+async function writtenByOthers(written: WrittenKeys[], since: number, known: string[]): Promise<WrittenKeys[]> {
+  const found: WrittenKeys[] = [];
+  for (const table of new Set(written.flatMap((each) => (each.columns && each.table) ?? []))) {
+    for (const run of await runStore.writersSince(table, since)) {
+      if (known.some((id) => `${run}.`.startsWith(`${id}.`))) continue;
+      const isKept = run !== undefined && (await runStore.readIfKept(run));
+      const keys = isKept ? (await runStore.rejectedRows(run)).writtenKeys() : undefined;
+      found.push(...(keys?.filter((each) => each.table && mayBeSameTable(each.table, table)) ?? [{ table }]));
+    }
+  }
+  return found;
+}
+
+/** What has been written to tables by the full run that some rows come from, and by all runs since, but for `own`. */
 export async function writtenSince(run: RunRecord, own: string): Promise<WrittenKeys[] | undefined> {
   const keptBy = async ({ id }: RunRecord) => (await runStore.rejectedRows(id)).writtenKeys();
   let full: RunRecord | undefined = run;
@@ -84,7 +99,10 @@ export async function writtenSince(run: RunRecord, own: string): Promise<Written
     (other) => other.retryOf && other.id !== own && other.startedAt >= full.startedAt && mayHaveLoaded(other),
   );
   const byRetries = await Promise.all(retries.map(keptBy));
-  const isAllKnown = !byRetries.includes(undefined) && (await runStore.fullRunsAfter(full)).length === 0;
-  if (!isAllKnown) return written.map((each) => ({ ...each, hashes: undefined }));
-  return [...written, ...byRetries.flatMap((each) => each ?? [])];
+  const reruns = await runStore.fullRunsAfter(full);
+  const ofThisFlow = [full, ...retries, ...reruns].map(({ id }) => id);
+  const byOthers = await writtenByOthers(written, full.startedAt, [own, ...ofThisFlow]);
+  const isAllKnown = !byRetries.includes(undefined) && reruns.length === 0;
+  if (!isAllKnown) return [...written.map((each) => ({ ...each, hashes: undefined })), ...byOthers];
+  return [...written, ...byRetries.flatMap((each) => each ?? []), ...byOthers];
 }

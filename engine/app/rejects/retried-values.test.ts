@@ -31,6 +31,10 @@ async function ran(csv, ...steps) {
       writeFiles(folder, { "in.csv": rows });
       return (await runRequest({ flow })).record.id;
     },
+    async other(rows, ...otherSteps) {
+      writeFiles(folder, { "in.csv": rows, "b.transform.yaml": transformation(...otherSteps) });
+      return (await runRequest({ flow: { file: join(folder, "b.transform.yaml") } })).record.id;
+    },
     change: (...changed) => writeFiles(folder, { "a.transform.yaml": transformation(...changed) }),
     advice: async () => adviseOnRejects(id, 0, await loadFlow(flow.file), {}),
     retry: async (run, step) => (await runRequest({ flow, retry: { run, step, after: run } })).record,
@@ -57,6 +61,21 @@ test("a retried row replaces a later one of its key only when it is retried agai
   expect([first.state, ...loaded()]).toEqual(["success", "1:10", "2:20"]);
   expect((await runStore.rejectedRows(first.id)).causes()).toMatchObject([{ code: "MAY_BE_OLDER", waiting: 1 }]);
   expect([(await retry(first.id, "s1")).state, ...loaded()]).toEqual(["success", "1:10", "2:12"]);
+});
+
+test.for([
+  { isKept: true, expected: ["1:10", "2:20", "3:30"] },
+  { isKept: false, expected: ["1:1", "2:20", "3:30"] },
+])("a retried row does not replace what another flow wrote since: %j", async ({ isKept, expected }) => {
+  const steps = [typed, `type: insert-update, ${table}`];
+  const { other, again, retry, query } = await ran("id,n\n2,2\n", ...steps);
+  await other("id,n\n1,1\n", ...steps);
+  const id = await again("id,n\n1,ten\n2,twelve\n3,thirty\n");
+  const later = await other("id,n\n2,20\n", ...steps);
+  if (!isKept) await runStore.delete(later);
+  for (const [row, value] of ["10", "12", "30"].entries()) await editRejectedRow(id, row, 1, value);
+  const { setAside } = await retry(id, "s0");
+  expect([setAside, query("SELECT id || ':' || n FROM t ORDER BY id").flat()]).toEqual([isKept ? 1 : 2, expected]);
 });
 
 test("a retried row brings back a key that a later row deleted only when it is retried again", async () => {

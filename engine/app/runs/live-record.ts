@@ -104,7 +104,7 @@ export class LiveRecord {
       state: status,
       error,
       committed,
-      resumedFrom: runnable?.resumed?.firstRun,
+      resumedFrom: runnable?.resumed?.attempts[0],
       // Stop closes a connection without waiting for the answer to a statement that commits by itself.
       unknownCommit: unknownCommit ?? describeChanges(wouldDouble(surroundings?.commits.inDoubt ?? [])),
       values: { parameters, arguments: given, environment },

@@ -155,6 +155,17 @@ export class Run implements FlowRun {
     });
   }
 
+  /** Before the first commit, as the run may be killed after it. */
+  #noteTablesEarly({ commits }: Environment): void {
+    let isNoted = false;
+    commits.listeners.push(() => {
+      if (isNoted) return;
+      isNoted = true;
+      const writes = [...(this.#runnable?.plan?.steps.values() ?? [])].flatMap(({ plan }) => plan?.writes ?? []);
+      this.#writer?.noteTables(writes.flatMap((write) => (write === "unknown" ? [] : write.table)));
+    });
+  }
+
   get #log(): Logger {
     return this.runLog.logger;
   }
@@ -178,6 +189,7 @@ export class Run implements FlowRun {
     signal?.removeEventListener("abort", stop);
     if (outcome.detected?.size) writer.keepDetected(outcome.detected);
     if (outcome.writtenKeys) writer.keepWrittenKeys(outcome.writtenKeys);
+    if (outcome.committed) writer.noteTables(outcome.writtenKeys?.flatMap(({ table }) => table ?? []) ?? []);
     await this.#takeOverSetAside(outcome.loadRecord?.setAside).catch((error: unknown) =>
       this.#log.warn(messageOf(error)),
     );
@@ -206,6 +218,8 @@ export class Run implements FlowRun {
   }
 
   async #takeOverSetAside(setAside: SetAsideByRun = {}): Promise<void> {
+    const attempts = this.#runnable?.resumed?.attempts;
+    if (attempts) await this.#rejects.countSkipped(this.record, attempts);
     if (await this.#rejects.takeOver(setAside, this.#runnable?.sources)) await this.#writer?.secureRows(this.record);
   }
 
@@ -249,6 +263,7 @@ export class Run implements FlowRun {
         return beforeCommit();
       };
     }
+    this.#noteTablesEarly(environment);
     if (!parent) this.#tellOfCommits(environment);
     else if (flow.kind !== "job") environment.commits.loadedFiles = () => loadedFiles(flow, this.#sources);
     await hidePasswords(flow, environment, passwords);

@@ -53,6 +53,16 @@ export class RunRejects {
     this.count(earlier.setAside - earlier.rejectedRows, "stopped-run");
   }
 
+  /** Counts the rows that a resumed job's earlier attempts rejected in the work that it skipped. */
+  async countSkipped(job: RunRecord, attempts: string[]): Promise<void> {
+    const { rejectingSkippedRuns } = await import("../rejects/skipped-work.ts");
+    for (const { id, rejectedRows, setAside } of await rejectingSkippedRuns(job, attempts)) {
+      (this.#record.skippedRuns ??= []).push(id);
+      this.count(setAside, "set-aside");
+      this.count(rejectedRows - setAside, "sent-on");
+    }
+  }
+
   /** Makes the rows that earlier runs of a resumed load set aside this run's own. Says whether there were any. */
   async takeOver(setAside: SetAsideByRun, sources: Runnable["sources"]): Promise<boolean> {
     let missing = Object.values(setAside)

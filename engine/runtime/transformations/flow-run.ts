@@ -15,7 +15,8 @@ import type { Fate } from "../../../shared/rejects.ts";
 
 /** How a job went on from its checkpoint. */
 export interface Resumed {
-  firstRun: string;
+  /** The runs of its earlier attempts, the oldest first. */
+  attempts: string[];
   /** The entries that it does not repeat, in nested jobs too. */
   skipped: string[];
 }

@@ -360,8 +360,7 @@ export class Transformation {
     if (isCovered(commits.cover) && scope) scope.unknownCommit = undefined;
     if (!this.#completed && committed && execution.load)
       log.write("minimal", "The next run goes on from the last commit");
-    const mayBeAskedFor = this.#completed && (setAside > 0 || this.#options.variant?.retried !== undefined);
-    const writtenKeys = mayBeAskedFor ? await this.#writtenKeys(execution) : undefined;
+    const writtenKeys = committed ? await this.#writtenKeys(execution) : undefined;
     await execution.shared.close(log);
     const detected = setAside > 0 ? this.#detected() : undefined;
     const hasMore = this.#completed && !this.#options.variant && execution.positions?.hasMore;
@@ -383,8 +382,8 @@ export class Transformation {
     const noted = await writtenKeysOf(shared.get.bind(shared));
     const unnoted = [...this.#tasks.values()].flatMap(({ plan }) => (plan.inRetry ? [] : (plan.writes ?? [])));
     return [
-      // Earlier runs of a resumed load have written other keys.
-      ...noted.map((each) => (load ? { ...each, hashes: undefined } : each)),
+      // Earlier runs of a resumed load have written other keys, and a run that broke off may not have noted all.
+      ...noted.map((each) => (load || !this.#completed ? { ...each, hashes: undefined } : each)),
       ...unnoted.map((write) => (write === "unknown" ? {} : { table: write.table })),
     ];
   }

@@ -25,7 +25,7 @@ export interface Checkpoint {
   declinedBy?: string[];
   after: string[];
   savedAt: number;
-  /** The ids of the first and the latest run that have had it. */
+  /** The ids of the runs that have had it, the oldest first. */
   runs: string[];
   attempts: number;
 }

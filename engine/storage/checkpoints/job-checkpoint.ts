@@ -39,7 +39,7 @@ export class JobCheckpoint implements RootCheckpoint {
   saved: SavedJob | undefined;
   /** This run's number among the job's attempts. */
   attempt = 1;
-  /** The ids of the first attempt's run and, if this is a later one, of the one before it and of this one. */
+  /** The ids of the attempts' runs, up to this one. */
   runs: string[] = [];
   resumed: ResumePoint | undefined;
   /** Less any passwords. */
@@ -291,7 +291,7 @@ export class JobCheckpoint implements RootCheckpoint {
     if (checkpoint.readFiles) this.#environment.readFiles.restore(checkpoint.readFiles);
     this.attempt = checkpoint.attempts + 1;
     this.resumed = point;
-    this.runs = [checkpoint.runs[0], checkpoint.runs.at(-1)!, run];
+    this.runs = [...new Set(checkpoint.runs), run];
     this.#watch = new InputWatch(this.#environment, checkpoint.inputFiles);
     this.#write({ ...checkpoint, attempts: this.attempt, runs: this.runs });
     this.#dropOther();

@@ -17,6 +17,7 @@ import {
 import { readRetention, setRetention } from "./retention.ts";
 import type { RunStore } from "./run-store.ts";
 import { readSnapshots } from "./snapshots.ts";
+import { writersSince } from "./table-writers.ts";
 
 const rejectedRows = async (run: string) => new (await import("./rejected-rows.ts")).RejectedRows(run);
 
@@ -53,6 +54,7 @@ export const folderStore: RunStore = {
   flowOf: async (run) => readRunFlow(run),
   snapshots: async (run) => readSnapshots(run),
   fullRunsAfter: async (run) => fullRunsAfter(run),
+  writersSince: async (table, time) => writersSince(table, time),
   async delete(run) {
     upgradeHistory();
     deleteRun(run);

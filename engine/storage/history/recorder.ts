@@ -21,6 +21,7 @@ import { writeFileSync } from "node:fs";
 import { serialize } from "node:v8";
 import type { WrittenKeys } from "../../sdk/written-keys.ts";
 import { rejectFiles } from "./reject-format.ts";
+import { noteWriter } from "./table-writers.ts";
 
 // A job may loop for days, or run a flow for each of very many rows.
 const MOST_CHILDREN = 200;
@@ -96,6 +97,10 @@ export class Recorder implements RunWriter {
 
   keepWrittenKeys(written: WrittenKeys[]): void {
     this.#attempt(() => writeFileSync(rejectFiles(this.#run).keys, serialize(written)));
+  }
+
+  noteTables(tables: string[]): void {
+    for (const table of new Set(tables)) this.#attempt(() => noteWriter(table, this.#run));
   }
 
   keepDetected(detected: Map<string, unknown[]>): void {

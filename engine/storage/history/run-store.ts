@@ -36,6 +36,8 @@ export interface RunWriter {
   /** Keeps, for a retry, what the steps detected in their files. */
   keepDetected(detected: Map<string, unknown[]>): void;
   keepWrittenKeys(written: WrittenKeys[]): void;
+  /** Notes that the run has written these tables, or is about to. */
+  noteTables(tables: string[]): void;
   childEnded(child: RunRecord): void;
   close(record: RunRecord): Promise<void>;
 }
@@ -57,12 +59,15 @@ export interface RunStore {
   read(run: string): Promise<RunRecord>;
   /** The run whose id starts with this text. Without any, the latest. */
   find(start?: string, file?: string): Promise<RunRecord>;
+  /** Those of a resumed job start with its `skippedRuns`. */
   children(run: string): Promise<RunRecord[]>;
   /** The flow as it was when the run started. */
   flowOf(run: string): Promise<Flow>;
   snapshots(run: string): Promise<Snapshot[]>;
   /** Of the same flow, the oldest first. Their records may be gone. */
   fullRunsAfter(run: RunRecord): Promise<FullRun[]>;
+  /** The runs that wrote a table of this name since then. Undefined stands for runs that are no longer listed. */
+  writersSince(table: string, time: number): Promise<(string | undefined)[]>;
   delete(run: string): Promise<void>;
 
   /** All lines of a run and of the runs below it. */

@@ -28,7 +28,7 @@ export class Checkpointer {
 
   get resumed(): Resumed | undefined {
     const root = this.#root;
-    return root?.resumed && { firstRun: root.runs[0], skipped: root.resumed.skipped };
+    return root?.resumed && { attempts: root.runs.slice(0, -1), skipped: root.resumed.skipped };
   }
 
   /** For a job that no other job runs. Throws if the user must first decide whether it resumes. */
