@@ -39,6 +39,12 @@ test("so does the SQL step, and the steps after it", async () => {
   expect((await query(asText)).rows).toEqual([["-10!", "none", -9]]);
 });
 
+test("the SQL step orders codes and decimal commas by value too", async () => {
+  const values = ["-2,5", "007", "9,5", "10,25", "0100"];
+  const input = { fields: [{ name: "id", type: "text", mayBeNumber: true }], rows: values.toReversed().map((id) => [id]) };
+  expect((await runStep("sql", { sql: "FROM input ORDER BY id" }, { input })).rows.flat()).toEqual(values);
+});
+
 test("a drop folder's field can ask for it", async () => {
   const settings = { folder: "inbox", quietSeconds: 0, fields: [{ name: "id", mayBeNumber: true }] };
   const files = { "inbox/a.csv": ["id", ...IDS].join("\n") };
@@ -51,9 +57,11 @@ test.for([
   ["float", "1e-40 9.5 10.25 9007199254740994.0 3.2e+299"],
   ["text", "-10.5 -1.25 -1.2 0 0.05 1.1 1.10 9.5 10.25"],
   ["text", "-1e3 2.5e-07 007 9.5 10 1.5E2"],
+  ["text", "007 12 99 100 0250"],
+  ["text", "-2,5 9,5 10,25 100"],
 ])("a column of numbers that is detected as %s is ordered by value: %s", async ([type, list]) => {
   const values = list.split(" ");
-  const files = { "in.csv": ["reading,n", ...values.map((value, at) => `${value},${at}`).reverse()].join("\n") };
+  const files = { "in.csv": ["reading,n", ...values.map((value, at) => `"${value}",${at}`).reverse()].join("\n") };
   const read = await runStep("text-file-input", { file: "in.csv" }, { files });
   expect(read.fields[0].type).toBe(type);
   expect((await sorted(read)).filter((_, at) => at % 2)).toEqual([...values.keys()]);

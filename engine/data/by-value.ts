@@ -3,7 +3,7 @@ import type { Column } from "./column.ts";
 import { asText } from "./column.ts";
 import { TextColumn } from "./text-column.ts";
 
-export const NUMBER = /^([-+]?)(\d{1,999})(?:\.(\d{1,999}))?(?:e([-+]?\d{1,3}))?$/i;
+export const NUMBER = /^([-+]?)(\d{1,999})(?:[.,](\d{1,999}))?(?:e([-+]?\d{1,3}))?$/i;
 
 /** Added to a number's power of ten, so that each has four digits. */
 const POWER_OFFSET = 5000;

@@ -138,9 +138,15 @@ function problemsOf(
  * An entry whose settings could never work refuses the job, unless the job can succeed in spite of it: a hop takes its
  * failure, or only a failure leads to it. One that is unknown or was not imported always does.
  */
-function severityOf({ entry, definition }: GraphEntry, graph: JobGraph, usual: Set<string>): Problem["severity"] {
+export function severityOf({ entry, definition }: GraphEntry, graph: JobGraph, usual: Set<string>): Problem["severity"] {
   const isNeeded = usual.has(entry.name) && graph.next(entry.name, false).length === 0;
   return isNeeded || !definition || definition.hidden ? "error" : "warning";
+}
+
+/** The entries that a run may come to without any failure. */
+export function usualEntries(graph: JobGraph, starts: string[]): Set<string> {
+  const onSuccess = graph.hops.filter(({ output }) => output !== FAILURE);
+  return new Set(starts.flatMap((start) => [start, ...reachable(onSuccess, start, "downstream")]));
 }
 
 function handlerProblems(graph: JobGraph): Problem[] {
@@ -163,8 +169,7 @@ export function analyseGraph(graph: JobGraph, environment: Environment, first?: 
   const problems = handlerProblems(graph);
   if (starts.length !== 1)
     problems.push({ severity: "error", step: starts[1], message: "A job needs exactly one Start entry" });
-  const onSuccess = graph.hops.filter(({ output }) => output !== FAILURE);
-  const usual = new Set(starts.flatMap((start) => [start, ...reachable(onSuccess, start, "downstream")]));
+  const usual = usualEntries(graph, starts);
   const steps = [...graph.entries].map(([name, each]): [string, StepAnalysis] => {
     const { entry, definition } = each;
     const handlesFailure = graph.onlyHandlesFailure(name);

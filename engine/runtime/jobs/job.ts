@@ -20,7 +20,7 @@ import type { Nesting } from "./child-runs.ts";
 import { ChildRuns } from "./child-runs.ts";
 import { EntryVisitor } from "./entry-visitor.ts";
 import { analyseGraph, JobGraph } from "./job-graph.ts";
-import { notImportedBelow } from "./not-imported.ts";
+import { problemsBelow } from "./problems-below.ts";
 import { Visits } from "./visits.ts";
 import type { Walker } from "./walk.ts";
 import { walk } from "./walk.ts";
@@ -184,7 +184,7 @@ export class Job implements Runnable {
     const { environment, log } = this.#options;
     const { fromEntry, nested } = this.#job;
     const { steps, problems } = analyseGraph(graph, environment, fromEntry);
-    if (!nested) problems.push(...(await notImportedBelow(graph, environment, fromEntry)));
+    if (!nested) problems.push(...(await problemsBelow(graph, environment, fromEntry)));
     for (const { severity, step, message } of problems) {
       if (severity === "error") this.#fail(message, step);
       else log.forStep(step!).warn(`It will fail if it runs: ${message}`);

@@ -17,6 +17,7 @@ import { TableKeys } from "../keys/table-keys.ts";
 import type { RetryFacts, WrittenKeys } from "../../../sdk/written-keys.ts";
 import type { Undoing } from "./key-history.ts";
 import { heldBack, KeyHistory } from "./key-history.ts";
+import { BlankKeys } from "./blank-keys.ts";
 import { NullKeys } from "./null-keys.ts";
 import type { Changes } from "./updates.ts";
 import { Updates } from "./updates.ts";
@@ -36,7 +37,7 @@ export interface ChangeRules {
   deletes: WrittenKeys["deletes"];
   /** The intents that fail their row if its key is not in the table. */
   demandsKey: Intent[];
-  /** A key of only nulls may change no row but its own. */
+  /** A key of only nulls may change no row but its own, and different rows may not share a key that has a blank part. */
   guardsNulls: boolean;
   /** A key may not match one that is spelt otherwise. */
   guardsSpelling: boolean;
@@ -95,6 +96,7 @@ export class TableChanger {
   readonly #updates: Updates;
   readonly #spellings: KeySpellings;
   readonly #nulls: NullKeys;
+  readonly #blanks: BlankKeys;
   readonly #wanted: Wanted;
   readonly #same: ReturnType<typeof sameCell>[];
   /** Rows may overlap in what they match, but no change alters what any matches. */
@@ -104,7 +106,7 @@ export class TableChanger {
   constructor(rules: ChangeRules, table: TableDescription, worker: RowWorker) {
     const { database } = worker.session;
     const keys = (this.keys = new TableKeys(rules.keys, table, worker.session));
-    this.padded = new PaddedKeys(keys);
+    this.padded = new PaddedKeys(keys, rules.mayInsert);
     this.#rules = rules;
     this.#worker = worker;
     this.#storedKeys = rules.storedKeys && new TableKeys(rules.storedKeys, table, worker.session);
@@ -114,6 +116,7 @@ export class TableChanger {
     this.#updates = new Updates(worker.session, keys, targets);
     this.#spellings = new KeySpellings(keys, rules.guardsSpelling);
     this.#nulls = new NullKeys(keys, rules.guardsNulls);
+    this.#blanks = new BlankKeys(keys, rules.guardsNulls);
     // A change reaches every match, and any of them may be spelt otherwise.
     this.#wanted = this.#spellings.including({ columns: targets, fields, firstTwo: !this.#spellings.comparesAny });
     this.#same = targets.map(sameCell).map((same) => {
@@ -154,6 +157,11 @@ export class TableChanger {
       insertedOnly: this.#insertedOnly.fit(batch, note(unfit.insert)),
       unfit,
     };
+    const written = [...fitted.columns, ...fitted.insertedOnly];
+    this.#blanks.check({ keyValues: fitted.keyValues, written }, faults, (row) => {
+      if (intentOf(row) === "delete") return "deletes";
+      return intentOf(row) === "nothing" || unfit.update.has(row) ? undefined : "writes";
+    });
     if (this.#roundsAnyKey(batch, fitted.keyValues)) this.#worker.mostRows = 1;
     const { retry } = this.#rules;
     const hashes = this.history.hashesOf(fitted.keyValues, batch.length);

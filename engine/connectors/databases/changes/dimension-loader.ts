@@ -28,6 +28,7 @@ import type { MissingMembers } from "./missing-members.ts";
 import type { HistoryRules, Version } from "./versions.ts";
 import { History, versionAt } from "./versions.ts";
 import type { RetryFacts } from "../../../sdk/written-keys.ts";
+import { BlankKeys } from "./blank-keys.ts";
 import { PaddedKeys } from "../keys/padded-keys.ts";
 import { heldBack, KeyHistory } from "./key-history.ts";
 
@@ -79,6 +80,7 @@ export class DimensionLoader {
   /** Of members and dates together. */
   readonly keyHistory: KeyHistory;
   readonly padded: PaddedKeys;
+  readonly blanks: BlankKeys;
   readonly #plan: ReturnType<typeof planLoading>;
   readonly #members: Binding;
   readonly #attributes: Binding;
@@ -122,6 +124,7 @@ export class DimensionLoader {
     const isExact = settings.similarKeys === "fail" || keys.operands.every(({ type }) => type !== "text");
     this.keyHistory = new KeyHistory(dated, undefined, isExact, plan.retry);
     this.padded = new PaddedKeys(keys);
+    this.blanks = new BlankKeys(keys, settings.nullKeys === "one-row");
     this.#clockChecks = plan.dated.flatMap(({ index, field }) =>
       this.table.datedColumns
         .flatMap((target) => clockChangeChecks({ field, target }, session.database.conventions))

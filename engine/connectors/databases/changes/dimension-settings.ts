@@ -12,7 +12,7 @@ import { setting } from "../../../sdk/settings.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import type { TableDescription } from "../connections/catalog.ts";
 import type { PlannedKey } from "../keys/key-settings.ts";
-import { planKeys, shortKeysSetting, similarKeysSetting } from "../keys/key-settings.ts";
+import { matchSettings, planKeys, shortKeysSetting, similarKeysSetting } from "../keys/key-settings.ts";
 import type { MappingSetting } from "../values/mapping.ts";
 import { fieldsAsColumns, mapFields } from "../values/mapping.ts";
 import { columnTypesSetting, returnedValue } from "../queries/returned-values.ts";
@@ -33,7 +33,7 @@ export const naturalKeysSetting = setting
   .default([]);
 
 export const planNaturalKeys = (
-  { keys, nullKeys }: { keys: MappingSetting[]; nullKeys?: "match" | "never" },
+  { keys, nullKeys }: { keys: MappingSetting[]; nullKeys?: "one-row" | "match" | "never" },
   context: PlanContext,
   rounded = false,
 ): PlannedKey[] =>
@@ -77,17 +77,11 @@ export const dimensionSettings = setting.object({
     })
     .default([]),
   columnTypes: columnTypesSetting.meta({ ...columnTypesSetting.unwrap().meta(), when: { mode: ["look-up", "infer"] } }),
-  nullKeys: setting
-    .choice(
-      "A null in a key",
-      { match: "Matches null", never: "Matches nothing" },
-      {
-        advanced,
-        importedOnly: true,
-        description: "If it matches nothing, each such row is a new or an unknown member.",
-      },
-    )
-    .default("match"),
+  nullKeys: matchSettings.nullKeys.meta({
+    ...matchSettings.nullKeys.unwrap().meta(),
+    description:
+      "With care, different rows of one date fail if they share a key with a blank part. If null matches nothing, each such row is a new or an unknown member.",
+  }),
   dateField: setting.field("Date of the row", { placeholder: "When the run started" }).optional(),
   missingMembers: setting
     .choice(

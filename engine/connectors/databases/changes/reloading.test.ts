@@ -39,15 +39,15 @@ function sampleRows(keyKinds, seed, count) {
 }
 
 const columns = ["a", "b", "v"].map((field) => ({ field }));
-const changing = { keys: [{ column: "a" }, { column: "b" }], nullKeys: "match" };
-const natural = { keys: columns.slice(0, 2), keyColumn: "id" };
+const changing = { keys: [{ column: "a" }, { column: "b" }], nullKeys: "match", shortKeys: "differ" };
+const natural = { keys: columns.slice(0, 2), keyColumn: "id", shortKeys: "differ" };
 const attributes = [{ field: "v" }, { field: "w", onChange: "overwrite" }];
 const writers = [
   ["insert-update", { ...changing, columns }],
   ["synchronize-table", { ...changing, columns, flagField: "flag", whenMissing: "ignore", updateWhen: "" }],
   ["surrogate-key", natural],
-  ["dimension", { ...natural, columns: attributes }],
-  ["dimension", { ...natural, columns: attributes, dateField: "day" }],
+  ["dimension", { ...natural, columns: attributes, nullKeys: "match" }],
+  ["dimension", { ...natural, columns: attributes, nullKeys: "match", dateField: "day" }],
 ];
 
 const fieldsOf = ([a, b]) => ({ a: a.type, b: b.type, v: "integer", w: "integer", day: "date", flag: "text" });
@@ -133,7 +133,7 @@ onDatabases((type) => {
       const input = { fields: { k: "text", v: "integer" }, rows };
       return db.step(step, { table: db.table, keys: [{ column: "k" }], ...more }, { input });
     };
-    const refused = [expect.stringContaining("k is null, and would change other rows")];
+    const refused = [expect.stringContaining("k is null, and would")];
     const rows = [1, 1, 2].map((v) => [null, v]);
     for (const _ of [1, 2]) expect((await run("insert-update", rows, { createTable: true })).rejected).toEqual(refused);
     expect((await run("update", [[null, 3]])).rejected).toEqual(refused);
@@ -141,6 +141,46 @@ onDatabases((type) => {
     await run("insert-update", [[null, 4]], { nullKeys: "never" });
     expect((await run("insert-update", [[null, 5]])).rejected).toEqual(refused);
     expect(await contents(db)).toEqual(["[null,1]", "[null,4]"]);
+  });
+
+  const pairs = (...rows) => ({ fields: { a: "text", b: "text", v: "integer" }, rows });
+  const byPair = { keys: columns.slice(0, 2), keyColumn: "id", createTable: true };
+  const inserting = [
+    ["insert-update", { keys: changing.keys, createTable: true }],
+    ["dimension", { ...byPair, columns: [{ field: "v" }] }],
+  ];
+  const stored = (db, what) => db.sql(`SELECT ${what} FROM ${db.table} WHERE a IS NOT NULL ORDER BY 1`);
+
+  test.for(inserting)("%s merges no different rows whose key has a blank part", async ([step, settings]) => {
+    const db = await testDatabase(type);
+    const load = async (input, batchRows?) =>
+      (await db.step(step, { table: db.table, ...settings }, { input, batchRows })).rejected;
+    const input = pairs(["x", null, 1], ["y", null, 2], ["x", null, 1], ["x", null, 8], ["z", "", 3], ["z", "", 9]);
+    const refused = ["x, null", "z, "].map((key) => expect.stringContaining(`"${key}" would replace an earlier row`));
+    for (const batchRows of [100, 2]) {
+      expect(await load(input, batchRows)).toEqual(refused);
+      expect((await stored(db, "v")).flat()).toEqual([1, 2, 3]);
+    }
+    expect(await load(pairs(["x", null, 4], ["w", "1", 5], ["w", "1", 6]))).toEqual([]);
+    expect((await stored(db, "v")).flat()).toEqual(expect.arrayContaining([4, 6]));
+  });
+
+  test.for([...inserting, ["surrogate-key", byPair]])("%s doubles no key by its outer spaces", async ([step, settings]) => {
+    const db = await testDatabase(type);
+    const load = async (keys, more = {}) => {
+      const input = pairs(...keys.map((key) => [...key.split("|"), 1]));
+      const { error, rejected } = await db.step(step, { table: db.table, ...settings, ...more }, { input });
+      expect(error).toBeUndefined();
+      return rejected;
+    };
+    const refused = (...others) => others.map((other) => expect.stringContaining(`has ${other}`));
+    const first = ["Leeds|1", "Leeds |1", "Leeds |2", " Hull|1", "Hull|1", "York    |1", "Leeds|012"];
+    for (const _ of [1, 2]) expect(await load(first)).toEqual(refused('"Leeds", "1"', '" Hull", "1"'));
+    expect(await load(["York|1", "Leeds|2", "Leeds |1 ", "Leeds|12 ", "Bath |1"])).toEqual(
+      refused('"York    "', '"Leeds ", "2"', '"Leeds", "1"', '"Leeds", "012"'),
+    );
+    expect(await load(["Hull|1"], { shortKeys: "differ" })).toEqual([]);
+    expect(await stored(db, "a")).toHaveLength(7);
   });
 
   test("decimals and times are compared by their values, however they are stored", async () => {

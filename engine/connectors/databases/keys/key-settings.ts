@@ -42,9 +42,9 @@ export const SHORT_KEY = "SHORT_KEY";
 
 export const shortKeysSetting = setting
   .choice(
-    "A new key that is another but for leading zeros",
+    "A new key that is another but for leading zeros or outer spaces",
     { fail: "Fails its row", differ: "Is a different key" },
-    { advanced: true, description: "A spreadsheet makes 12 of the code 00012 when it saves a file again." },
+    { advanced: true, description: "A spreadsheet makes 12 of the code 00012 when it saves a file again, and a typed key may end in a space." },
   )
   .default("fail");
 
@@ -62,7 +62,7 @@ export const matchSettings = {
     .choice(
       "A null in a key",
       { "one-row": "Matches null, with care", match: "Always matches null", never: "Matches nothing" },
-      { advanced: true, description: "With care, a key of only nulls fails its row if it would change another's." },
+      { advanced: true, description: "With care, a row fails if its key has a blank part and it would replace what may be another record." },
     )
     .default("one-row"),
   similarKeys: similarKeysSetting,
@@ -98,7 +98,7 @@ export function keyRemedies(failures: Failure[]): Remedy[] {
     remedy(SIMILAR_KEY, "Take them for the same key", "differ from a key only in case, accents or spaces", {
       similarKeys: "same",
     }),
-    remedy(SHORT_KEY, "Take them for different keys", "differ from a key only in its leading zeros", {
+    remedy(SHORT_KEY, "Take them for different keys", "differ from a key only in leading zeros or outer spaces", {
       shortKeys: "differ",
     }),
   ].filter((each) => failures.some((failure) => each.cures(failure)));

@@ -2,14 +2,11 @@ import type { Column } from "../../../data/column.ts";
 import { asText, columnOf } from "../../../data/column.ts";
 import { KeyTable } from "../../../data/key-table.ts";
 import { keysOf } from "../../../data/keys.ts";
+import { withoutPadding } from "../keys/key-padding.ts";
 
 /** An id without what another export of the same list may change. */
 const plainId = (id: string) =>
-  id
-    .normalize("NFC")
-    .trim()
-    .toLowerCase()
-    .replace(/^0*(\d+)(\.0+)?$/, "$1");
+  withoutPadding(id.normalize("NFC").replace(/^\s*(\d+)\.0+\s*$/, "$1")).toLowerCase();
 
 function plainKeys(ids: string[]) {
   const columns = [columnOf("text", ids.map(plainId))];

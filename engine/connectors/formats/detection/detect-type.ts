@@ -88,6 +88,8 @@ export interface Way {
   way: string;
   ground: "certain" | "neighbours" | "usual";
   example: string;
+  /** One of the few values that alone show this way, if they are outnumbered by those that they settle. */
+  stray?: string;
 }
 
 export const looksLikeValue = (text: string) => looksLikeNumber(text.trim()) || looksLikeTime(text.trim());
@@ -149,14 +151,17 @@ export const mayBeCodes = ({ name, type, mask, scale = 0 }: Field, { trailingZer
     ? trailingZeros === "differ"
     : mask === undefined && scale <= MOST_CODE_DECIMALS && headingKind(name) !== "amount");
 
-/** Marks a text field whose values are all numbers, if some have fractions or are too long to be taken for integers. */
+/** Marks a text field whose values are all numbers, unless they are codes of one length, which sort rightly as text. */
 export function withLongNumbers(field: DetectedField, column: () => readonly (string | null)[]): DetectedField {
   const values = field.type === "text" ? withoutNullWord(column()).values : [];
-  const areWhole = values.every((value) => /^-?(0|[1-9]\d*)$/.test(value));
   const { mayBeNumber: _, ...plain } = field;
-  const isLong = (value: string) => value.replace("-", "").length > MOST_WHOLE_DIGITS;
-  const haveFractions = values.some((value) => value.includes(".")) && values.every((value) => NUMBER.test(value));
-  return haveFractions || (areWhole && values.some(isLong)) ? { ...plain, mayBeNumber: true } : plain;
+  const isEvenCode = (value: string) =>
+    /^\+?\d+$/.test(value) && value.length === values[0].length && value.length <= MOST_WHOLE_DIGITS;
+  // Commas that could all stand between thousands do not show a value.
+  const commas = values.filter((value) => value.includes(","));
+  const areOpen = commas.length > 0 && commas.every((value) => roleOf(value, "decimalMark") === "open");
+  const areNumbers = !areOpen && values.every((value) => NUMBER.test(value));
+  return areNumbers && !values.every(isEvenCode) ? { ...plain, mayBeNumber: true } : plain;
 }
 
 /** Why a column that reads as decimals is text, if it is: as numbers, two of its values would be one. */
@@ -236,8 +241,8 @@ export function detectFields(
       habit,
       (value) => cellsWith?.(column, value) ?? 1,
     );
-  /** Whether the values that show this way are enough to settle a column's open ones, and if not, one of each. */
-  function objection(column: number, habit: keyof Habits, way: string) {
+  /** Whether the values that show this way are enough to settle a column's open ones, and one of each. */
+  function evidenceFor(column: number, habit: keyof Habits, way: string) {
     const open = samples[column].find((value) => roleOf(value, habit) === "open");
     if (!open) return undefined;
     const implied = habit === "dateOrder" && /^\D*\d+\./.test(open) ? "day-first" : usual?.(open)[habit];
@@ -249,12 +254,9 @@ export function detectFields(
     const telling = showing.reduce((sum, at) => sum + rolesIn(at, habit).telling, 0);
     // `1,250` is more often thousands than not, in any kind of file.
     const isUnusual = !!implied || (way === "comma" && open.includes(","));
-    const verdict = weigh(
-      telling,
-      rolesIn(column, habit).open,
-      chosen[habit] ? "setting" : isUnusual ? "usual" : undefined,
-    );
-    return stray && verdict !== "decide" ? { verdict, open, stray } : undefined;
+    const settled = rolesIn(column, habit).open;
+    const verdict = weigh(telling, settled, chosen[habit] ? "setting" : isUnusual ? "usual" : undefined);
+    return stray ? { verdict, open, stray, isThin: weigh(telling, settled, "usual") === "doubt" } : undefined;
   }
   const doubts: Doubt[] = [];
   const taken: Way[] = [];
@@ -270,7 +272,8 @@ export function detectFields(
       chosen[habit] ??
       (habit === "decimalMark" ? likelyMark(name, samples[column], agreed, implied) : (agreed ?? implied));
     const shownWay = ways.size === 1 ? [...ways.keys()][0] : answer;
-    const weak = shownWay && shownWay !== "any" ? objection(column, habit, shownWay) : undefined;
+    const evidence = shownWay && shownWay !== "any" ? evidenceFor(column, habit, shownWay) : undefined;
+    const weak = evidence?.verdict === "decide" ? undefined : evidence;
     if (weak) {
       const rest = samples[column].filter((value) => roleOf(value, habit) !== "telling");
       ways = new Map(
@@ -307,7 +310,7 @@ export function detectFields(
     if (way && way !== "any") {
       const isOpen = hasDots ? samples[column].every((value) => parseInt(value) <= 12) : ways.size > 1;
       const ground = !isOpen || chosen[habit] ? "certain" : agreed === way ? "neighbours" : "usual";
-      taken.push({ name, column, habit, way, ground, example });
+      taken.push({ name, column, habit, way, ground, example, ...(evidence?.isThin && !weak && { stray: evidence.stray }) });
     }
     if (reading && hasOpenCentury(reading)) {
       const { first, last } = likelyYears();

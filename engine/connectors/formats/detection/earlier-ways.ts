@@ -12,6 +12,10 @@ const SETTINGS = { decimalMark: "Decimal mark (decimalMark)", dateOrder: "Day an
 
 const inWords = (way: string) => (way.endsWith("-first") ? `the ${way.replace("-", " ")}` : `a decimal ${way}`);
 
+/** Why a few values that may be mistakes do not settle a column against what came before. */
+export const againstEarlier = ({ name, habit, way, stray }: Way, earlier: string) =>
+  `Too few values are like "${stray}" to read ${name} with ${inWords(way)}, as earlier files had ${inWords(earlier)}. Correct them, or set ${SETTINGS[habit]}`;
+
 type Ways = Record<string, Pick<Way, "way" | "ground">>;
 
 /** Adds a doubt for each guess that goes against an earlier run, and a remark for other changes. A run notes its own ways. */
@@ -30,17 +34,18 @@ export async function besideEarlierRuns<Found>(
   const latest = { ...earlier };
   const doubts = [...detected.doubts];
   const remarks = [...detected.remarks];
-  for (const { name, column, habit, way, ground, example } of detected.ways) {
+  for (const taken of detected.ways) {
+    const { name, column, habit, way, ground, example, stray } = taken;
     const key = `${habit} ${looseName(name)}`;
     const before = earlier[key];
     if (before?.way !== way || ground === "certain") latest[key] = { way, ground };
     if (!before || before.way === way) continue;
     const change = `${name} "${example}" is read with ${inWords(way)}, but an earlier run read ${name} with ${inWords(before.way)}`;
-    if (ground === "usual")
+    if (ground === "usual" || stray)
       doubts.push({
         column,
         setting: habit,
-        message: `Nothing in the file shows how to read ${name} "${example}". It is usual with ${inWords(way)}, but an earlier run read ${name} with ${inWords(before.way)}. Set ${SETTINGS[habit]}`,
+        message: stray ? againstEarlier(taken, before.way) : `Nothing in the file shows how to read ${name} "${example}". It is usual with ${inWords(way)}, but an earlier run read ${name} with ${inWords(before.way)}. Set ${SETTINGS[habit]}`,
         fixes: [before.way, way].map((each) => ({ label: answers[each], settings: { [habit]: each } })),
       });
     else if (before.ground !== "certain") remarks.push(`${change}. That was a guess, so check the rows of that run`);

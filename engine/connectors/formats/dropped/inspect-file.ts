@@ -13,6 +13,7 @@ import type { PlanContext, StepRun } from "../../../sdk/step.ts";
 import { encodingOf } from "../../files/encoding.ts";
 import { openContents } from "../../files/input-file.ts";
 import type { ListedFile } from "../../files/list-files.ts";
+import type { Habits } from "../detection/detect-type.ts";
 import { continuedMessage } from "../excel/continued-table.ts";
 import type { RawTable } from "../records/raw-table.ts";
 import type { RawRows } from "../records/reader.ts";
@@ -177,7 +178,7 @@ function widened(table: RawTable, places: number[]): RawTable {
 async function inspectTable(
   file: ListedFile,
   found: DroppedTable,
-  settings: DropSettings,
+  settings: DropSettings & { earlier: Habits[] },
   reading: TableReading,
   signal: AbortSignal,
 ): Promise<SoundTable> {
@@ -224,7 +225,7 @@ async function inspectTable(
   const lastColumn = () => readAgain([{ name: "last", type: "text", at: table.headings.length - 1 }]);
   const numbers = present.filter(({ type }) => isNumeric(type));
   const stated = numbers.map(({ name, type, ...field }) => [name, { type, ...spellingOf(field) }]);
-  const spellings = { ...Object.fromEntries(stated), ...sample.spellings(table, settings) };
+  const spellings = { ...Object.fromEntries(stated), ...sample.spellings(table, settings, settings.earlier) };
   for (const { name } of numbers) {
     const { currencySymbol, alsoAccept = [] } = spellings[name] as Partial<Field>;
     const sign = currencySymbol ?? alsoAccept.find((each) => each.currencySymbol)?.currencySymbol;
@@ -302,6 +303,7 @@ export function inspectFile(
   context: PlanContext,
   run: Pick<StepRun, "log" | "signal">,
   habitsOf?: (table: DroppedTable) => Loaded["habits"],
+  earlier: Habits[] = [],
 ) {
   const { fields, totals, otherTables, bareNumbers, mergedCells, sheet } = settings;
   const { conventions, batchRows } = context;
@@ -325,7 +327,7 @@ export function inspectFile(
     const reading = { totals, otherTables, bareNumbers, mergedCells, conventions, batchRows, log };
     for (const table of chosen) {
       const { decimalMark = settings.decimalMark, dateOrder = settings.dateOrder } = habitsOf?.(table) ?? {};
-      const own = { ...settings, decimalMark, dateOrder };
+      const own = { ...settings, decimalMark, dateOrder, earlier };
       if (!hasEmptyList(table)) tables.push(await inspectTable(file, table, own, reading, run.signal));
     }
     for (const { titles = [], headings } of others) tables.at(0)?.outside.push(...titles, ...headings);

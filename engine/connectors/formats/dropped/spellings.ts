@@ -8,6 +8,7 @@ import { detectNumber, looksLikeNumber } from "../detection/detect-number.ts";
 import { detectTime } from "../detection/detect-time.ts";
 import type { Habits } from "../detection/detect-type.ts";
 import { detectFields } from "../detection/detect-type.ts";
+import { againstEarlier } from "../detection/earlier-ways.ts";
 import type { RawTable } from "../records/raw-table.ts";
 import { usualIn } from "../text/own-spelling.ts";
 
@@ -171,11 +172,11 @@ export class SpellingSample {
   }
 
   /** By field, the spelling. What a column leaves open is settled by the settings, or else by the others. Throws if neither does. */
-  spellings(table: DroppedTable, { dateOrder, decimalMark }: Habits): Record<string, Partial<Field>> {
+  spellings(table: DroppedTable, { dateOrder, decimalMark }: Habits, earlier: Habits[] = []): Record<string, Partial<Field>> {
     if (table.format === "json") for (const column of this.#columns) settlePoints(column, table.label, decimalMark);
     const columns = this.#columns.map((column) => settingSpelling(column, table.label, dateOrder));
     // Under this heading, `36,38` is taken for a number and not for a list.
-    const { fields, doubts } = detectFields(
+    const { fields, doubts, ways } = detectFields(
       columns.map(() => "amount"),
       columns,
       { trailingZeros: "same", dateOrder, decimalMark },
@@ -188,9 +189,15 @@ export class SpellingSample {
       // Among dates that have one meaning, a few that have two are slips. They fail their rows.
       if (isTemporal(field.type) && values.size > 0 && seen <= (seen + plain) * MOST_SLIPS) {
         values.clear();
-        return this.spellings(table, { dateOrder, decimalMark });
+        return this.spellings(table, { dateOrder, decimalMark }, earlier);
       }
       throw new Error(`${table.label}: ${message.replace("amount", () => field.name)}`);
+    }
+    for (const taken of ways.filter(({ stray }) => stray)) {
+      const before = earlier.flatMap((habits): string | string[] => habits[taken.habit] ?? []);
+      if (before.length === 0 || before.includes(taken.way)) continue;
+      const { name } = this.#columns[taken.column].field;
+      throw new Error(`${table.label}: ${againstEarlier({ ...taken, name }, before[0])}`);
     }
     return Object.fromEntries(
       this.#columns.map(({ field }, at) => {

@@ -66,7 +66,8 @@ export function cellFormat(code: string): CellFormat {
 
 export function builtInFormat(id: number): CellFormat {
   if (id === 2) return cellFormat("0.00");
-  const hasFraction = [4, 7, 8, 9, 10, 11, 12, 13, 39, 40, 43, 44].includes(id);
+  if (id === 9 || id === 10) return cellFormat("0%");
+  const hasFraction = [4, 7, 8, 11, 12, 13, 39, 40, 43, 44].includes(id);
   return hasFraction ? cellFormat("#,##0.00") : { shown: shownByBuiltIn(id) };
 }
 

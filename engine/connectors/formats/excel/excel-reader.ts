@@ -57,7 +57,7 @@ function cellFitter(field: Field, index: number, conventions: Conventions) {
 }
 
 /** For a field of numbers: finds the cells whose formats say more than it would keep. */
-function formatGuard({ name }: Field) {
+function formatGuard({ name }: Field, holdsAmounts: () => boolean) {
   let firstCurrency: string | undefined;
   let firstUnit: string | undefined;
   let passed: NumberFormat | undefined;
@@ -65,6 +65,7 @@ function formatGuard({ name }: Field) {
     const { currency, unit } = format;
     if (shownQualified(cell, format)) return "is formatted as a limit or an estimate";
     if (format.hidesSign) return "is formatted as a credit or debit, which its number does not show";
+    if (format.isPercent && holdsAmounts()) return "is a percentage among plain numbers";
     if (currency && currency !== (firstCurrency ??= currency))
       return `is in another currency than the ${firstCurrency} of earlier rows`;
     if (unit && !isSameUnit(unit, (firstUnit ??= unit)))
@@ -72,7 +73,7 @@ function formatGuard({ name }: Field) {
     return isCodeUnder(name, format) ? "is formatted as a code" : undefined;
   }
   return (cell: string, format: NumberFormat): Failure | undefined => {
-    if (format === passed && !format.sections) return undefined;
+    if (format === passed && !format.sections && !format.isPercent) return undefined;
     const reason = objection(cell, format);
     if (!reason) return void (passed = format);
     return {
@@ -83,6 +84,16 @@ function formatGuard({ name }: Field) {
       detail: "list it as text that keeps the cell's format (asShown), or set bareNumbers",
     };
   };
+}
+
+/** By how many a column's percentages outnumber its other numbers. Those up to 1 may be either, and are not counted. */
+function percentLead(rows: RawRecord[], column: number): number {
+  let lead = 0;
+  for (const { cells, kinds, formats } of rows) {
+    if (formats?.[column]?.isPercent || (!kinds[column] && cells[column]?.includes("%"))) lead++;
+    else if (Math.abs(Number(cells[column])) > 1) lead--;
+  }
+  return lead;
 }
 
 export function placesOfFields({ fields, match }: SheetSettings, { headerRows, names, place }: SheetTable) {
@@ -103,7 +114,11 @@ export async function checkWorkbookColumns(file: ListedFile, settings: SheetSett
 export function workbookReader(settings: SheetSettings, conventions: Conventions) {
   const { fields, detected, bareNumbers } = settings;
   const fitters = fields.map((field, index) => cellFitter(field, index, conventions));
-  const guards = fields.map((field) => (!bareNumbers && isNumeric(field.type) ? formatGuard(field) : undefined));
+  /** By field, the `percentLead` of the table so far. */
+  const leads = fields.map(() => 0);
+  const guards = fields.map((field, index) =>
+    !bareNumbers && isNumeric(field.type) ? formatGuard(field, () => leads[index] <= 0) : undefined,
+  );
   // Detection has seen only the formats of the first rows.
   const showsFormat = ({ name, type, asShown }: SheetSettings["fields"][number], cell: string, format: NumberFormat) =>
     type === "text" &&
@@ -181,7 +196,9 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
         };
       }
 
+      leads.fill(0);
       for await (const { records, leftOut } of table.rows) {
+        for (const [index, column] of columns.entries()) if (guards[index]) leads[index] += percentLead(records, column);
         onLeftOut?.(leftOut);
         for (const line of describeLeftOut(place, leftOut)) log.warn(line);
         yield {

@@ -41,6 +41,8 @@ function sectionOf(tokens: string[]): NonNullable<NumberFormat["sections"]>[numb
   return { template, ...(comparison && { condition: [comparison, Number(limit)] }) };
 }
 
+const inPercent = (number: string) => String(Number((Number(number) * 100).toPrecision(15)));
+
 /** The cell as it is shown, if its format says that its number is a limit or a guess. No digit is rounded away. */
 export function shownQualified(number: string, { sections }: NumberFormat): string | undefined {
   if (!sections) return undefined;
@@ -54,7 +56,7 @@ export function shownQualified(number: string, { sections }: NumberFormat): stri
   const { template } = section;
   const digits = template.includes("-") ? number.replace("-", "") : number;
   if (template.includes("%") && placesIn(template) > 0)
-    return template.replace(DIGITS, String(Number((Number(digits) * 100).toPrecision(15)))).trim();
+    return template.replace(DIGITS, inPercent(digits)).trim();
   return template.replace(DIGITS, digits).trim();
 }
 
@@ -99,7 +101,8 @@ export function numberFormatOf(code: string): NumberFormat | undefined {
 /** What the first of a format's sections says. */
 function formatOfFirst(code: string, sections: string[][]): NumberFormat | undefined {
   const [first] = sections;
-  if (first.includes("%") || (first.includes("/") && first.includes("?")) || /0e[+-]/i.test(code))
+  if (first.includes("%")) return { decimals: 0, hasFraction: true, isPercent: true };
+  if ((first.includes("/") && first.includes("?")) || /0e[+-]/i.test(code))
     return { decimals: 0, hasFraction: true };
   const template = templateOf(first);
   const [whole, fraction = ""] = template.split(POINT);
@@ -125,6 +128,7 @@ function formatOfFirst(code: string, sections: string[][]): NumberFormat | undef
 export function formatShowing(text: string, currency: string | undefined): string {
   const [, before, after] = /^([^\d"]*?)-?\d(?:[\d.,]*\d)?([^\d"]*)$/.exec(text) ?? [];
   if ((before || after) && QUALIFIER.test(before + ZERO + after)) return `"${before}"0"${after}"`;
+  if (text.includes("%")) return "0%";
   if (currency) return `[$${currency}]0${/[.,]\d\d(?!\d)/.test(text) ? ".00" : ""}`;
   if (/^(\p{L}+-\d|\p{L}*0\d|\d+-\d)[\d-]*$/u.test(text))
     return text.replace(/\d/g, "0").replace(/[^0]+/g, (literal) => `"${literal}"`);
@@ -154,6 +158,7 @@ export function showNumber(number: string, format: NumberFormat): string {
   const { decimals, currency, templates, unit } = format;
   const qualified = shownQualified(number, format);
   if (qualified) return qualified;
+  if (format.isPercent) return `${inPercent(number)}%`;
   const [, sign, digits, fraction = ""] = /^(-?)0*(\d+)(?:\.(\d+))?$/.exec(number) ?? [];
   if (!digits) return number;
   const ending = fraction || decimals > 0 ? `.${fraction.padEnd(decimals, "0")}` : "";

@@ -12,6 +12,8 @@ export interface NumberFormat {
   decimals: number;
   hasFraction: boolean;
   currency?: string;
+  /** It shows a hundred times the number, with a percent sign. */
+  isPercent?: boolean;
   /** It pads the number with zeros, or puts letters or dashes to it. */
   isCode?: boolean;
   /** It is a code by its letters or dashes, which no amount has. */

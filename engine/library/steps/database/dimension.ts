@@ -145,6 +145,7 @@ async function openWorker(settings: DimensionSettings, context: PlanContext, run
 async function fit(loader: DimensionLoader, { session }: RowWorker, batch: Batch) {
   const faults = new Faults();
   const fitted = loader.fit(batch, faults.add);
+  loader.blanks.check({ keyValues: fitted.keyValues, written: fitted.attributes, dates: fitted.exactDates }, faults);
   if (loader.closesMissing && faults.rows.length > 0) await session.use(() => loader.spare(fitted, faults.rows));
   return { fitted, faults };
 }

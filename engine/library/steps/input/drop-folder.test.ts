@@ -186,6 +186,40 @@ test("a few values do not settle many in another column, nor against a setting, 
   expect((await dated(120, 10)).read[0]).toBe("2026-10-03");
 });
 
+test("one date does not settle others against earlier files, but does in a folder of its own kind", async () => {
+  const fields = [sku, { name: "value", type: "date" }];
+  const doubtful = csvOf([...times(8, "01/10/2026"), "10/13/2026"]);
+  const after = (date) => drop({ "a.csv": csvOf([date]), "b.csv": doubtful }, { fields });
+  const refusal = expect.stringContaining("to read value with the month first, as earlier files had the day first");
+  expect(await after("28/09/2026")).toMatchObject({ read: ["A0,2026-09-28"], rejected: [refusal] });
+  expect((await after("09/28/2026")).rows).toHaveLength(10);
+  expect((await drop({ "b.csv": doubtful }, { fields })).rows).toHaveLength(9);
+
+  const folder = scratch();
+  const night = (content) => {
+    writeFiles(folder, { "in.csv": content });
+    return runStep("text-file-input", { file: "in.csv" }, { folder });
+  };
+  await night(csvOf(["28/09/2026"]));
+  expect((await night(doubtful)).error.message).toEqual(refusal);
+  expect((await night(csvOf(["01/10/2026", "10/13/2026"]))).rows).toHaveLength(2);
+  expect((await night(doubtful)).rows).toHaveLength(9);
+});
+
+test.for(["0%", "0.0%"])("a cell formatted as %s fails among amounts, and not among shares", async (format) => {
+  const book = new ExcelJS.Workbook();
+  const sheet = book.addWorksheet("One");
+  sheet.addRows([["sku", "price", "share"], ["A", 0.5, 0.1], ["B", 20, 0], ["C", 30, 1.5], ["D", 40, 0.25]]);
+  for (const cell of ["B2", "C2", "C4"]) sheet.getCell(cell).numFmt = format;
+  const files = { "a.xlsx": Buffer.from(await book.xlsx.writeBuffer()) };
+  const fields = [sku, price, { name: "share", type: "decimal" }];
+  for (const { rows, rejected } of [await drop(files, { fields }), await runStep("excel-input", { file: "a.xlsx" }, { files })]) {
+    expect(rows.join(" ")).toBe("B,20,0 C,30,1.5 D,40,0.25");
+    expect(rejected).toEqual([expect.stringContaining('"50%" is a percentage among plain numbers')]);
+  }
+  expect((await drop(files, { fields, bareNumbers: true })).rows).toHaveLength(4);
+});
+
 test("a file in two encodings is a bad file", async () => {
   const mixed = Buffer.concat([Buffer.from("sku,price\nZoë,1\n"), Buffer.from("B,£4\n", "latin1")]);
   const files = { "a.csv": mixed, "b.csv": Buffer.from("sku,price\nZoë,2\n", "latin1") };
