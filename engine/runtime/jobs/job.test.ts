@@ -287,3 +287,32 @@ test.skipIf(isWindows)("a script's ${1} is the entry's argument, or else the job
   const run = project(jobOf({ A: echo({ arguments: ["own"] }), B: echo() }, "Start > A > B"));
   expect((await run({ arguments: ["inherited"] })).log).toMatch(/A: got own.*B: got inherited/s);
 });
+
+describe("the settings of the flows below a job", () => {
+  const running = (file) => ({ type: "transformation", settings: { file } });
+  const making = (settings) => chain({ Rows: { type: "generate-rows", ...settings } });
+  const files = (settings) => ({
+    "third.transform.yaml": making(settings),
+    "inner.job.yaml": jobOf({ Third: running("third.transform.yaml") }, "Start > Third"),
+  });
+
+  test.for([
+    [{ cuont: 1 }, 'There is no setting "cuont"'],
+    [{ count: "many" }, "must be a number"],
+    [{ type: "generate-rose" }, 'There is no type "generate-rose"'],
+  ] as const)("keep it from starting: %j", async ([settings, words]) => {
+    for (const Last of [running("third.transform.yaml"), child("inner.job.yaml")]) {
+      const { ran, started, error } = await project(jobOf({ Last }, "Start > A > Last"), files(settings))();
+      expect([ran, started, error.step]).toEqual(["", false, "Last"]);
+      expect(error.message).toMatch(new RegExp(`^"Rows" in third.transform.yaml: .*${words}`));
+    }
+  });
+
+  test("do not if a hop takes the failure, if the step is disabled, or if a variable is yet to be set", async () => {
+    const entries = { Last: child("inner.job.yaml"), Set: { type: "set-variables", settings: { variables: [{ name: "N", value: "2" }] } } };
+    const ran = async (settings, hops) => (await project(jobOf(entries, hops), files(settings))()).ran;
+    expect(await ran({ cuont: 1 }, "Start > Set > A > Last:failure > B")).toBe("A B");
+    expect(await ran({ cuont: 1, disabled: true }, "Start > Set > A > Last > B")).toBe("A B");
+    expect(await ran({ count: "${N}" }, "Start > Set > A > Last > B")).toBe("A B");
+  });
+});

@@ -2,7 +2,7 @@ import type { Column } from "../../../data/column.ts";
 import { asText, hasNull } from "../../../data/column.ts";
 import { KeyTable } from "../../../data/key-table.ts";
 import { keysOf } from "../../../data/keys.ts";
-import { NULL_KEY } from "../keys/key-settings.ts";
+import { BLANK_KEY } from "../keys/key-settings.ts";
 import type { TableKeys } from "../keys/table-keys.ts";
 import type { Faults } from "../sessions/row-worker.ts";
 
@@ -48,7 +48,7 @@ export class BlankKeys {
       if (effectOf(row) === "deletes") this.#firsts[numbers[at]] = undefined;
       else if ((this.#firsts[numbers[at]] ??= hashes[at]) !== hashes[at]) {
         const reason = "would replace an earlier row with the same incomplete key in the table";
-        faults.add(row, { ...this.#keys.failure(keyValues, row, NULL_KEY, reason), detail: ADVICE });
+        faults.add(row, { ...this.#keys.failure(keyValues, row, BLANK_KEY, reason), detail: ADVICE });
       }
     }
   }

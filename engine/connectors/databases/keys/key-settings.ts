@@ -37,6 +37,7 @@ export const keysSetting = setting
   .default([]);
 
 export const NULL_KEY = "NULL_KEY";
+export const BLANK_KEY = "BLANK_KEY";
 export const SIMILAR_KEY = "SIMILAR_KEY";
 export const SHORT_KEY = "SHORT_KEY";
 
@@ -95,6 +96,7 @@ export function keyRemedies(failures: Failure[]): Remedy[] {
   });
   return [
     remedy(NULL_KEY, "Let null match nothing", "lack a key", { nullKeys: "never" }),
+    remedy(BLANK_KEY, "Take them for one record", "share a key that has a blank part", { nullKeys: "match" }),
     remedy(SIMILAR_KEY, "Take them for the same key", "differ from a key only in case, accents or spaces", {
       similarKeys: "same",
     }),

@@ -194,7 +194,7 @@ export async function sortAsNumbers(session: Session, columns: [table: string, c
   const all = quoted.map(([table, column]) => `SELECT ${column} AS code FROM ${table}`).join(" UNION ALL ");
   await session.run(
     `CREATE TYPE samovar_code AS ENUM (SELECT code FROM (${all}) WHERE code IS NOT NULL GROUP BY code 
-      ORDER BY TRY_CAST(code AS DOUBLE), TRY_CAST(code AS HUGEINT), code)`,
+      ORDER BY TRY_CAST(replace(code, ',', '.') AS DOUBLE), TRY_CAST(code AS HUGEINT), code)`,
   );
   for (const [table, column] of quoted) await session.run(`ALTER TABLE ${table} ALTER ${column} TYPE samovar_code`);
 }
