@@ -74,7 +74,7 @@ onDatabases((type) => {
       .sample(row, { seed: 5, numRuns: 80, unbiased: true })
       .map(([code, city, month]) => [code, city, `2024-0${month}-01`]);
     const { db, load } = await dimension(type);
-    const loaded = await load(rows, {}, { batchRows: 7, memory: 1 });
+    const loaded = await load(rows, { nullKeys: "match" }, { batchRows: 7, memory: 1 });
     const lookUp = {
       table: db.table,
       ...settings,
