@@ -41,7 +41,10 @@ test("so does the SQL step, and the steps after it", async () => {
 
 test("the SQL step orders codes and decimal commas by value too", async () => {
   const values = ["-2,5", "007", "9,5", "10,25", "0100"];
-  const input = { fields: [{ name: "id", type: "text", mayBeNumber: true }], rows: values.toReversed().map((id) => [id]) };
+  const input = {
+    fields: [{ name: "id", type: "text", mayBeNumber: true }],
+    rows: values.toReversed().map((id) => [id]),
+  };
   expect((await runStep("sql", { sql: "FROM input ORDER BY id" }, { input })).rows.flat()).toEqual(values);
 });
 

@@ -138,7 +138,11 @@ function problemsOf(
  * An entry whose settings could never work refuses the job, unless the job can succeed in spite of it: a hop takes its
  * failure, or only a failure leads to it. One that is unknown or was not imported always does.
  */
-export function severityOf({ entry, definition }: GraphEntry, graph: JobGraph, usual: Set<string>): Problem["severity"] {
+export function severityOf(
+  { entry, definition }: GraphEntry,
+  graph: JobGraph,
+  usual: Set<string>,
+): Problem["severity"] {
   const isNeeded = usual.has(entry.name) && graph.next(entry.name, false).length === 0;
   return isNeeded || !definition || definition.hidden ? "error" : "warning";
 }

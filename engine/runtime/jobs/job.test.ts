@@ -309,7 +309,10 @@ describe("the settings of the flows below a job", () => {
   });
 
   test("do not if a hop takes the failure, if the step is disabled, or if a variable is yet to be set", async () => {
-    const entries = { Last: child("inner.job.yaml"), Set: { type: "set-variables", settings: { variables: [{ name: "N", value: "2" }] } } };
+    const entries = {
+      Last: child("inner.job.yaml"),
+      Set: { type: "set-variables", settings: { variables: [{ name: "N", value: "2" }] } },
+    };
     const ran = async (settings, hops) => (await project(jobOf(entries, hops), files(settings))()).ran;
     expect(await ran({ cuont: 1 }, "Start > Set > A > Last:failure > B")).toBe("A B");
     expect(await ran({ cuont: 1, disabled: true }, "Start > Set > A > Last > B")).toBe("A B");

@@ -16,7 +16,8 @@ const kettleSettings: Record<string, (settings: Settings) => Settings> = {
   update: () => ({ nullKeys: "never", similarKeys: "same" }),
   delete: () => ({ nullKeys: "never", similarKeys: "same" }),
   "synchronize-table": () => ({ nullKeys: "never", similarKeys: "same", whenMissing: "fail", whenPresent: "insert" }),
-  dimension: ({ mode }) => (mode === "look-up" ? {} : { lateRows: "as-they-come", nullKeys: "match", similarKeys: "same" }),
+  dimension: ({ mode }) =>
+    mode === "look-up" ? {} : { lateRows: "as-they-come", nullKeys: "match", similarKeys: "same" },
   "surrogate-key": () => ({ similarKeys: "same" }),
   "database-lookup": () => ({ similarKeys: "same" }),
   "json-input": () => ({ repeats: "last" }),

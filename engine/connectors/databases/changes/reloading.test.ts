@@ -165,23 +165,26 @@ onDatabases((type) => {
     expect((await stored(db, "v")).flat()).toEqual(expect.arrayContaining([4, 6]));
   });
 
-  test.for([...inserting, ["surrogate-key", byPair]])("%s doubles no key by its outer spaces", async ([step, settings]) => {
-    const db = await testDatabase(type);
-    const load = async (keys, more = {}) => {
-      const input = pairs(...keys.map((key) => [...key.split("|"), 1]));
-      const { error, rejected } = await db.step(step, { table: db.table, ...settings, ...more }, { input });
-      expect(error).toBeUndefined();
-      return rejected;
-    };
-    const refused = (...others) => others.map((other) => expect.stringContaining(`has ${other}`));
-    const first = ["Leeds|1", "Leeds |1", "Leeds |2", " Hull|1", "Hull|1", "York    |1", "Leeds|012"];
-    for (const _ of [1, 2]) expect(await load(first)).toEqual(refused('"Leeds", "1"', '" Hull", "1"'));
-    expect(await load(["York|1", "Leeds|2", "Leeds |1 ", "Leeds|12 ", "Bath |1"])).toEqual(
-      refused('"York    "', '"Leeds ", "2"', '"Leeds", "1"', '"Leeds", "012"'),
-    );
-    expect(await load(["Hull|1"], { shortKeys: "differ" })).toEqual([]);
-    expect(await stored(db, "a")).toHaveLength(7);
-  });
+  test.for([...inserting, ["surrogate-key", byPair]])(
+    "%s doubles no key by its outer spaces",
+    async ([step, settings]) => {
+      const db = await testDatabase(type);
+      const load = async (keys, more = {}) => {
+        const input = pairs(...keys.map((key) => [...key.split("|"), 1]));
+        const { error, rejected } = await db.step(step, { table: db.table, ...settings, ...more }, { input });
+        expect(error).toBeUndefined();
+        return rejected;
+      };
+      const refused = (...others) => others.map((other) => expect.stringContaining(`has ${other}`));
+      const first = ["Leeds|1", "Leeds |1", "Leeds |2", " Hull|1", "Hull|1", "York    |1", "Leeds|012"];
+      for (const _ of [1, 2]) expect(await load(first)).toEqual(refused('"Leeds", "1"', '" Hull", "1"'));
+      expect(await load(["York|1", "Leeds|2", "Leeds |1 ", "Leeds|12 ", "Bath |1"])).toEqual(
+        refused('"York    "', '"Leeds ", "2"', '"Leeds", "1"', '"Leeds", "012"'),
+      );
+      expect(await load(["Hull|1"], { shortKeys: "differ" })).toEqual([]);
+      expect(await stored(db, "a")).toHaveLength(7);
+    },
+  );
 
   test("decimals and times are compared by their values, however they are stored", async () => {
     const db = await testDatabase(type);

@@ -45,7 +45,11 @@ export const shortKeysSetting = setting
   .choice(
     "A new key that is another but for leading zeros or outer spaces",
     { fail: "Fails its row", differ: "Is a different key" },
-    { advanced: true, description: "A spreadsheet makes 12 of the code 00012 when it saves a file again, and a typed key may end in a space." },
+    {
+      advanced: true,
+      description:
+        "A spreadsheet makes 12 of the code 00012 when it saves a file again, and a typed key may end in a space.",
+    },
   )
   .default("fail");
 
@@ -63,7 +67,11 @@ export const matchSettings = {
     .choice(
       "A null in a key",
       { "one-row": "Matches null, with care", match: "Always matches null", never: "Matches nothing" },
-      { advanced: true, description: "With care, a row fails if its key has a blank part and it would replace what may be another record." },
+      {
+        advanced: true,
+        description:
+          "With care, a row fails if its key has a blank part and it would replace what may be another record.",
+      },
     )
     .default("one-row"),
   similarKeys: similarKeysSetting,

@@ -5,8 +5,7 @@ import { keysOf } from "../../../data/keys.ts";
 import { withoutPadding } from "../keys/key-padding.ts";
 
 /** An id without what another export of the same list may change. */
-const plainId = (id: string) =>
-  withoutPadding(id.normalize("NFC").replace(/^\s*(\d+)\.0+\s*$/, "$1")).toLowerCase();
+const plainId = (id: string) => withoutPadding(id.normalize("NFC").replace(/^\s*(\d+)\.0+\s*$/, "$1")).toLowerCase();
 
 function plainKeys(ids: string[]) {
   const columns = [columnOf("text", ids.map(plainId))];

@@ -310,7 +310,15 @@ export function detectFields(
     if (way && way !== "any") {
       const isOpen = hasDots ? samples[column].every((value) => parseInt(value) <= 12) : ways.size > 1;
       const ground = !isOpen || chosen[habit] ? "certain" : agreed === way ? "neighbours" : "usual";
-      taken.push({ name, column, habit, way, ground, example, ...(evidence?.isThin && !weak && { stray: evidence.stray }) });
+      taken.push({
+        name,
+        column,
+        habit,
+        way,
+        ground,
+        example,
+        ...(evidence?.isThin && !weak && { stray: evidence.stray }),
+      });
     }
     if (reading && hasOpenCentury(reading)) {
       const { first, last } = likelyYears();

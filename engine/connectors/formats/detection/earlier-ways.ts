@@ -45,7 +45,9 @@ export async function besideEarlierRuns<Found>(
       doubts.push({
         column,
         setting: habit,
-        message: stray ? againstEarlier(taken, before.way) : `Nothing in the file shows how to read ${name} "${example}". It is usual with ${inWords(way)}, but an earlier run read ${name} with ${inWords(before.way)}. Set ${SETTINGS[habit]}`,
+        message: stray
+          ? againstEarlier(taken, before.way)
+          : `Nothing in the file shows how to read ${name} "${example}". It is usual with ${inWords(way)}, but an earlier run read ${name} with ${inWords(before.way)}. Set ${SETTINGS[habit]}`,
         fixes: [before.way, way].map((each) => ({ label: answers[each], settings: { [habit]: each } })),
       });
     else if (before.ground !== "certain") remarks.push(`${change}. That was a guess, so check the rows of that run`);

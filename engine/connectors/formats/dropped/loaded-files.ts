@@ -45,7 +45,14 @@ export class LoadedFiles {
       const reference = referenceOf(table);
       return reference ? findByReference(this.known, reference)?.habits : undefined;
     };
-    return inspectFile(file, this.#settings, this.#context, run, habitsOf, this.known.flatMap(({ habits }) => habits ?? []));
+    return inspectFile(
+      file,
+      this.#settings,
+      this.#context,
+      run,
+      habitsOf,
+      this.known.flatMap(({ habits }) => habits ?? []),
+    );
   }
 
   /** The tables of a loaded file, from its copy in the archive or the folder. */

@@ -172,7 +172,11 @@ export class SpellingSample {
   }
 
   /** By field, the spelling. What a column leaves open is settled by the settings, or else by the others. Throws if neither does. */
-  spellings(table: DroppedTable, { dateOrder, decimalMark }: Habits, earlier: Habits[] = []): Record<string, Partial<Field>> {
+  spellings(
+    table: DroppedTable,
+    { dateOrder, decimalMark }: Habits,
+    earlier: Habits[] = [],
+  ): Record<string, Partial<Field>> {
     if (table.format === "json") for (const column of this.#columns) settlePoints(column, table.label, decimalMark);
     const columns = this.#columns.map((column) => settingSpelling(column, table.label, dateOrder));
     // Under this heading, `36,38` is taken for a number and not for a list.

@@ -198,7 +198,8 @@ export function workbookReader(settings: SheetSettings, conventions: Conventions
 
       leads.fill(0);
       for await (const { records, leftOut } of table.rows) {
-        for (const [index, column] of columns.entries()) if (guards[index]) leads[index] += percentLead(records, column);
+        for (const [index, column] of columns.entries())
+          if (guards[index]) leads[index] += percentLead(records, column);
         onLeftOut?.(leftOut);
         for (const line of describeLeftOut(place, leftOut)) log.warn(line);
         yield {

@@ -55,8 +55,7 @@ export function shownQualified(number: string, { sections }: NumberFormat): stri
   if (!section || !QUALIFIER.test(section.template)) return undefined;
   const { template } = section;
   const digits = template.includes("-") ? number.replace("-", "") : number;
-  if (template.includes("%") && placesIn(template) > 0)
-    return template.replace(DIGITS, inPercent(digits)).trim();
+  if (template.includes("%") && placesIn(template) > 0) return template.replace(DIGITS, inPercent(digits)).trim();
   return template.replace(DIGITS, digits).trim();
 }
 
@@ -102,8 +101,7 @@ export function numberFormatOf(code: string): NumberFormat | undefined {
 function formatOfFirst(code: string, sections: string[][]): NumberFormat | undefined {
   const [first] = sections;
   if (first.includes("%")) return { decimals: 0, hasFraction: true, isPercent: true };
-  if ((first.includes("/") && first.includes("?")) || /0e[+-]/i.test(code))
-    return { decimals: 0, hasFraction: true };
+  if ((first.includes("/") && first.includes("?")) || /0e[+-]/i.test(code)) return { decimals: 0, hasFraction: true };
   const template = templateOf(first);
   const [whole, fraction = ""] = template.split(POINT);
   const decimals = fraction.split(ZERO).length - 1;

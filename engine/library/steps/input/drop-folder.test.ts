@@ -209,11 +209,20 @@ test("one date does not settle others against earlier files, but does in a folde
 test.for(["0%", "0.0%"])("a cell formatted as %s fails among amounts, and not among shares", async (format) => {
   const book = new ExcelJS.Workbook();
   const sheet = book.addWorksheet("One");
-  sheet.addRows([["sku", "price", "share"], ["A", 0.5, 0.1], ["B", 20, 0], ["C", 30, 1.5], ["D", 40, 0.25]]);
+  sheet.addRows([
+    ["sku", "price", "share"],
+    ["A", 0.5, 0.1],
+    ["B", 20, 0],
+    ["C", 30, 1.5],
+    ["D", 40, 0.25],
+  ]);
   for (const cell of ["B2", "C2", "C4"]) sheet.getCell(cell).numFmt = format;
   const files = { "a.xlsx": Buffer.from(await book.xlsx.writeBuffer()) };
   const fields = [sku, price, { name: "share", type: "decimal" }];
-  for (const { rows, rejected } of [await drop(files, { fields }), await runStep("excel-input", { file: "a.xlsx" }, { files })]) {
+  for (const { rows, rejected } of [
+    await drop(files, { fields }),
+    await runStep("excel-input", { file: "a.xlsx" }, { files }),
+  ]) {
     expect(rows.join(" ")).toBe("B,20,0 C,30,1.5 D,40,0.25");
     expect(rejected).toEqual([expect.stringContaining('"50%" is a percentage among plain numbers')]);
   }
