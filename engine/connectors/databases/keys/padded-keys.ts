@@ -81,7 +81,11 @@ export class PaddedKeys {
       if (!failures.has(row)) failures.set(row, { ...this.#keys.failure(values, row, SHORT_KEY, reason), detail });
     };
     const search = async (searched: Column[], doubt: Doubt) => {
-      const others = missing.filter((row) => this.#spelling(searched, row) !== this.#spelling(values, row));
+      const pairs = Array.from(this.#paddings.keys(), (at) => [
+        asText(searched[at]).strings,
+        asText(values[at]).strings,
+      ]);
+      const others = missing.filter((row) => pairs.some(([one, other]) => one[row] !== other[row]));
       if (others.length === 0) return;
       const found = await findMatches(database, this.#keys, searched, others, { columns: [], fields: [] });
       for (const row of others) if (found.has(row)) fail(row, doubt, `the table has ${this.#spelling(searched, row)}`);
