@@ -41,6 +41,18 @@ export const detectionSettings = {
       },
     )
     .optional(),
+  changedColumns: setting
+    .choice(
+      "A column unlike the run before",
+      { stop: "Stops the run", read: "Is read as it is now" },
+      {
+        advanced: true,
+        placeholder: "Stops the run",
+        description:
+          "For a detected field whose currency or percent sign has changed, or that has lost its leading zeros.",
+      },
+    )
+    .optional(),
 };
 
 /** Something that a user should know of what was detected. */
@@ -75,7 +87,7 @@ export interface Readings {
 /** A column that can be read in two ways. It is text until `setting` decides. */
 export interface Doubt {
   column: number;
-  setting: keyof Habits;
+  setting: keyof Habits | "changedColumns";
   message: string;
   fixes: Fix[];
 }
@@ -374,6 +386,9 @@ function remarkOn({ name, type }: Field, column: readonly (string | null)[]): st
     if (point && comma)
       return `${name} is text, as it has a decimal point in "${point}" and a decimal comma in "${comma}"`;
   }
+  const notNaN = values.filter((value) => value.toLowerCase() !== "nan");
+  if (notNaN.length < values.length && values.length < column.length && notNaN.length > 0 && detectNumber(notNaN))
+    return `${name} is text, as it has "NaN" beside empty cells, and a table may store that as not a number. If it means no value, list the field as a decimal with nullIf: NaN`;
   const nearly = meant.find((value) => NEARLY_VALUE.test(value) && !looksLikeValue(value));
   if (nearly && meant.every((value) => NEARLY_VALUE.test(value) || looksLikeValue(value)))
     return `${name} is text, as "${nearly}" is not read as a number or date. List the field with a mask, or convert it in a later step`;
@@ -399,6 +414,12 @@ function damagedAmountsRemark(name: string, values: string[]): string | undefine
       ? numbers.length > 0 || withCents.length > 0
       : !namesCode(name) && numbers.length > 0 && withCents.length * 2 >= values.length && !values.some(looksLikeTime);
   if (!holdsAmounts || readingsOf(values)) return undefined;
+  if (values.filter(looksLikeTime).length > numbers.length) {
+    const words = values.filter((value) => !looksLikeTime(value));
+    return words.length > 0
+      ? `${name} is text, as ${quoteSome(words)} cannot be read as a date. To have such rows fail, list the field as a date`
+      : undefined;
+  }
   const odd = values.filter((value) => !looksLikeNumber(value));
   return odd.length === 0
     ? `${name} is text, as its amounts differ in their currency, signs, separators or leading zeros`

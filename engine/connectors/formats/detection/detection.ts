@@ -5,13 +5,14 @@ import { askFiles } from "../../files/detected-files.ts";
 import type { FileListSettings } from "../../files/list-files.ts";
 import type { Doubt, Remark, Way } from "./detect-type.ts";
 import { besideEarlierRuns } from "./earlier-ways.ts";
+import type { Sign } from "./signs.ts";
 
 export interface Detected<Found> {
   /** The settings that were found. */
   found: Found;
   doubts: Doubt[];
   remarks: Remark[];
-  ways?: Way[];
+  ways?: (Way | Sign)[];
   /** What only the Detect button tells. */
   notes?: string[];
 }
@@ -24,13 +25,13 @@ const textOf = (remark: Remark) => (typeof remark === "string" ? remark : remark
 const conclusionOf = <Found>({ found, doubts }: Detected<Found>) => ({ found, isCertain: doubts.length === 0 });
 
 /** The settings, with what `detect` finds if they list no fields. */
-export async function withDetected<Settings extends FileListSettings & { fields: unknown[] }>(
+export async function withDetected<Settings extends FileListSettings & { fields: unknown[]; changedColumns?: string }>(
   settings: Settings,
   context: PlanContext,
   detect: Detect<Settings>,
 ): Promise<Settings> {
   if (settings.fields.length > 0) return settings;
-  const look = async () => besideEarlierRuns(await detect(settings, context), context);
+  const look = async () => besideEarlierRuns(await detect(settings, context), context, settings.changedColumns);
   const { found, doubts, remarks } = await askFiles(settings, context, look, conclusionOf);
   if (doubts.length > 0) throw withFixes(new SettingError(doubts[0].setting, doubts[0].message), doubts[0].fixes);
   for (const remark of remarks) {

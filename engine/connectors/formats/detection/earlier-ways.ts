@@ -1,5 +1,7 @@
 // Each run detects afresh, so a guess at `1,250` or `03.04.2024` could differ from what the same step did the night before.
+// So could a currency, a percent sign, or the zeros that a code starts with.
 import { isDeepStrictEqual } from "node:util";
+import type { Field } from "../../../../shared/fields.ts";
 import { homeNote } from "../../../base/home-notes.ts";
 import { flowIds } from "../../../sdk/flow-ids.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
@@ -7,8 +9,12 @@ import type { Way } from "./detect-type.ts";
 import { answers } from "./detect-type.ts";
 import type { Detected } from "./detection.ts";
 import { looseName } from "./match-columns.ts";
+import { changeOfSign, isWorthNoting, shapeOf } from "./signs.ts";
 
 const SETTINGS = { decimalMark: "Decimal mark (decimalMark)", dateOrder: "Day and month (dateOrder)" };
+
+/** Rows that name their currency can be told apart. */
+const NAMES_CURRENCY = /currency|währung|\b(curr|ccy|devise|moneda|moeda|valuta)\b/i;
 
 const inWords = (way: string) => (way.endsWith("-first") ? `the ${way.replace("-", " ")}` : `a decimal ${way}`);
 
@@ -19,9 +25,10 @@ export const againstEarlier = ({ name, habit, way, stray }: Way, earlier: string
 type Ways = Record<string, Pick<Way, "way" | "ground">>;
 
 /** Adds a doubt for each guess that goes against an earlier run, and a remark for other changes. A run notes its own ways. */
-export async function besideEarlierRuns<Found>(
+export async function besideEarlierRuns<Found extends { fields?: unknown[] }>(
   detected: Detected<Found>,
   context: PlanContext,
+  changedColumns = "stop",
 ): Promise<Detected<Found>> {
   const { environment, name: step, preview } = context;
   if (!detected.ways?.length) return detected;
@@ -34,20 +41,35 @@ export async function besideEarlierRuns<Found>(
   const latest = { ...earlier };
   const doubts = [...detected.doubts];
   const remarks = [...detected.remarks];
-  for (const taken of detected.ways) {
-    const { name, column, habit, way, ground, example, stray } = taken;
+  const fields = (detected.found.fields ?? []) as Field[];
+  const namesCurrency = fields.some(({ name }) => NAMES_CURRENCY.test(name));
+  for (const shown of detected.ways) {
+    const { name, column, habit, way } = shown;
     const key = `${habit} ${looseName(name)}`;
     const before = earlier[key];
+    if (!("ground" in shown)) {
+      const change = before && !(habit === "currency" && namesCurrency) && changeOfSign(shown, before.way);
+      if (change || isWorthNoting(shown)) latest[key] = { way: shapeOf(shown), ground: "certain" };
+      if (change && changedColumns === "stop")
+        doubts.push({
+          column,
+          setting: "changedColumns",
+          message: `${change}. Mend the file, list the fields, or set changedColumns: read if the change is meant`,
+          fixes: [{ label: "Read it as it is now", settings: { changedColumns: "read" } }],
+        });
+      continue;
+    }
+    const { ground, example, stray } = shown;
     if (before?.way !== way || ground === "certain") latest[key] = { way, ground };
     if (!before || before.way === way) continue;
     const change = `${name} "${example}" is read with ${inWords(way)}, but an earlier run read ${name} with ${inWords(before.way)}`;
     if (ground === "usual" || stray)
       doubts.push({
         column,
-        setting: habit,
+        setting: shown.habit,
         message: stray
-          ? againstEarlier(taken, before.way)
-          : `Nothing in the file shows how to read ${name} "${example}". It is usual with ${inWords(way)}, but an earlier run read ${name} with ${inWords(before.way)}. Set ${SETTINGS[habit]}`,
+          ? againstEarlier(shown, before.way)
+          : `Nothing in the file shows how to read ${name} "${example}". It is usual with ${inWords(way)}, but an earlier run read ${name} with ${inWords(before.way)}. Set ${SETTINGS[shown.habit]}`,
         fixes: [before.way, way].map((each) => ({ label: answers[each], settings: { [habit]: each } })),
       });
     else if (before.ground !== "certain") remarks.push(`${change}. That was a guess, so check the rows of that run`);

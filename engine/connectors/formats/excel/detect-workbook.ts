@@ -2,6 +2,7 @@ import { isNumeric } from "../../../../shared/fields.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import { sameButForZeros } from "../detection/detect-number.ts";
 import type { Choices, DetectedField, Remark } from "../detection/detect-type.ts";
+import { currencySigns, signsOf } from "../detection/signs.ts";
 import { choicesIn, bothSpellingsRemark, mayBeCodes } from "../detection/detect-type.ts";
 import { headingKind } from "../detection/heading-words.ts";
 import type { Detected } from "../detection/detection.ts";
@@ -30,14 +31,12 @@ const picked = ({ number, cells, kinds, formats }: RawRecord, columns: number[])
   formats: formats && columns.map((column) => formats[column]),
 });
 
-/** Two cells of a column whose formats show one number in two ways, as `1.1` and `1.10`. */
-const shownTwoWays = (column: number, sample: RawRecord[]) =>
-  sameButForZeros(
-    sample.flatMap(({ cells: { [column]: cell }, formats }) => {
-      const format = formats?.[column];
-      return cell && format?.templates ? showNumber(cell, format) : (cell ?? []);
-    }),
-  );
+/** A column's values, with the zeros and letters of their formats. */
+const shownIn = (column: number, sample: RawRecord[]) =>
+  sample.flatMap(({ cells: { [column]: cell }, formats }) => {
+    const format = formats?.[column];
+    return cell && format?.templates ? showNumber(cell, format) : (cell ?? []);
+  });
 
 /** A field as the number formats of its column would have it, and what to say about that. */
 function byFormats(
@@ -63,7 +62,7 @@ function byFormats(
   if (formats.some((format) => isCodeUnder(name, format))) return { field: shown };
   const hasZeros = formats.some((format) => showsInText(name, format));
   const namesThings = ["text", "serial"].includes(headingKind(name) ?? "") || choices.trailingZeros === "differ";
-  const pair = hasZeros && namesThings && mayBeCodes(field, choices) && shownTwoWays(column, sample);
+  const pair = hasZeros && namesThings && mayBeCodes(field, choices) && sameButForZeros(shownIn(column, sample));
   if (pair) return { field: shown, remark: bothSpellingsRemark(name, pair) };
   const scale = formats.at(0)?.decimals;
   const hasScale = ({ cells, formats: own }: RawRecord) =>
@@ -166,10 +165,22 @@ export async function detectWorkbook(
     !doubts.some((doubt) => doubt.column === column) &&
     sample.some(({ formats }) => formats?.[column] && showsInText(name, formats[column]));
   const fields = columns.map(({ field }, column) => (keepsZeros(field, column) ? { ...field, asShown: true } : field));
+  // A cell's format, not its value, has its zeros and its percent sign.
+  const isByValues = ({ column, habit }: (typeof judged.ways)[number]) =>
+    !columns[column].field.asShown &&
+    habit !== "currency" &&
+    !(habit === "percent" && sample.some(({ formats }) => formats?.[column]));
   return {
     found: { ...found, fields },
     doubts,
-    ways: judged.ways.filter(({ column }) => !columns[column].field.asShown),
+    ways: [
+      ...judged.ways.filter(isByValues),
+      ...fields.flatMap((field, column) =>
+        columns[column].field.asShown
+          ? signsOf(field, column, shownIn(column, sample)).filter(({ habit }) => habit === "zeros")
+          : currencySigns(field, column),
+      ),
+    ],
     remarks: [
       ...judged.remarks.filter((remark) => typeof remark !== "string" || !shown.some((s) => remark.startsWith(s))),
       ...columns.flatMap(({ remark }) => remark ?? []),

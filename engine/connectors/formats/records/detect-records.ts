@@ -7,6 +7,7 @@ import type { Choices, DetectedField } from "../detection/detect-type.ts";
 import { detectFields, oddValues, withLongNumbers, withLongScale, withoutNullWord } from "../detection/detect-type.ts";
 import type { Detect } from "../detection/detection.ts";
 import type { ColumnByFile } from "../detection/slips.ts";
+import { signsOf } from "../detection/signs.ts";
 import { areSlips, slipsRemark, withoutSlips } from "../detection/slips.ts";
 import type { DocumentFormat, TextChunks } from "./documents.ts";
 import { readDocuments } from "./documents.ts";
@@ -191,7 +192,7 @@ export function detectRecords(
       ),
     ),
     doubts: spelt.doubts,
-    ways: spelt.ways,
+    ways: [...spelt.ways, ...fields.flatMap((field, index) => signsOf(field, index, cellsOf(index)))],
     remarks: [...slips, ...spelt.remarks, ...remarks],
   };
 }

@@ -5,6 +5,7 @@ import type { Environment } from "../../../sdk/environment/environment.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
 import { choicesIn, detectFields, oddValues } from "../detection/detect-type.ts";
 import { byTrimmed } from "../detection/evidence.ts";
+import { signsOf } from "../detection/signs.ts";
 import { withoutSlips } from "../detection/slips.ts";
 import type { Detected } from "../detection/detection.ts";
 import { encodingOf } from "../../files/encoding.ts";
@@ -126,7 +127,7 @@ export async function detectFile(given: InputSettings, { environment, convention
         : { ...dialect, header: headerRows > 0, ...(headerRows > 1 && { headerRows }), fields },
       separators: hasSeveral ? [...separators] : undefined,
       doubts,
-      ways,
+      ways: [...ways, ...fields.flatMap((field, column) => signsOf(field, column, columns[column]))],
       remarks: [...slips, ...remarks, ...oddValues(fields, columns), ...leftOutRemarks(place, leftOut, settings)],
       notes: [
         ...describeLayout(found, given),
