@@ -28,6 +28,21 @@ test.for([
   },
 );
 
+test.for(["trim(id)", "coalesce(id, '0')", "if(id = '', null, replace(id, ' ', ''))"])(
+  "so do the steps after the formula %s",
+  async (expression) => {
+    const input = { fields: [{ name: "id", type: "text", mayBeNumber: true }], rows: IDS.map((id) => [id]) };
+    const made = await runStep("formula", { formulas: [{ field: "id", expression }] }, { input });
+    expect(await sorted(made)).toEqual(SORTED);
+  },
+);
+
+test("so do the steps after a script that sets the field", async () => {
+  const input = { fields: [{ name: "id", type: "text", mayBeNumber: true }], rows: IDS.map((id) => [id]) };
+  const script = { script: "id = id.trim()", fields: [{ name: "id" }] };
+  expect(await sorted(await runStep("javascript", script, { input }))).toEqual(SORTED);
+});
+
 test("so does the SQL step, and the steps after it", async () => {
   const input = { fields: [{ name: "id", type: "text", mayBeNumber: true }], rows: IDS.map((id) => [id]) };
   const query = (sql) => runStep("sql", { sql }, { input });

@@ -73,12 +73,12 @@ function check(source: string, fields: readonly Field[], scope: Scope): Term {
     const place = { name: range[1] - range[0] > SHOWN_CHARACTERS ? `${shown}…` : shown, range };
     switch (syntax.kind) {
       case "call": {
-        const operands = () => syntax.operands.map((operand) => visit(operand, depth + 1, syntax.operands));
-        return {
-          ...checked(place, () => compileCall(syntax, place.name, operands, scope)),
-          ...place,
-          written: undefined,
-        };
+        let terms: Term[] = [];
+        const operands = () => (terms = syntax.operands.map((operand) => visit(operand, depth + 1, syntax.operands)));
+        const made = checked(place, () => compileCall(syntax, place.name, operands, scope));
+        // Numbers that are held as text still are once they have been trimmed, or picked among others.
+        const mayBeNumber = made.type === "text" && terms.some((term) => term.mayBeNumber);
+        return { ...made, ...place, written: undefined, ...(mayBeNumber && { mayBeNumber }) };
       }
       case "field": {
         const index = findField(fields, syntax.text);

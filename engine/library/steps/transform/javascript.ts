@@ -54,7 +54,8 @@ function outputOf({ input, conventions }: PlanContext, fields: z.output<typeof o
     }
     const old = replaced !== undefined && conventions.carriedMasks === "always" && input[replaced];
     const inherited = old && carriesSpelling(old.type, field.type, conventions) && spellingOf(old);
-    output[replaced ?? output.length] = { ...inherited, ...field };
+    const mayBeNumber = field.type === "text" && replaced !== undefined && input[replaced].mayBeNumber;
+    output[replaced ?? output.length] = { ...inherited, ...field, ...(mayBeNumber && { mayBeNumber }) };
     return { name, field: replaced ?? output.length - 1 };
   });
   return { output, stores };
