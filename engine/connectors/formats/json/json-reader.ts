@@ -3,7 +3,7 @@ import { withFixes } from "../../../base/errors.ts";
 import type { MemoryBudget } from "../../../data/memory.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import type { DocumentFormat } from "../records/documents.ts";
-import { NO_ROWS, noRowsFix } from "../records/outside-rows.ts";
+import { NO_ROWS, noRowHas, noRowsFix } from "../records/outside-rows.ts";
 import type { RawTable } from "../records/raw-table.ts";
 import { TableBuilder, tableOf, withoutBlankRows } from "../records/raw-table.ts";
 import type { RawRecord } from "../records/record.ts";
@@ -168,10 +168,7 @@ function formatOf(
       }
       const missing = state.seen.indexOf(false);
       if (requirePaths && !detected && missing >= 0 && (state.found > 0 || settings.requirePaths))
-        throw new Malformed(
-          "JSON",
-          `no row has ${spelt[missing].replace(/^\./, "")}. Check the path, or turn off "Fail if a path finds nothing"`,
-        );
+        throw new Malformed("JSON", noRowHas(spelt[missing].replace(/^\./, "")));
       return state.given === 0 && rowIfEmpty ? [{ number: 1, cells: [], kinds: [] }] : [];
     }
 

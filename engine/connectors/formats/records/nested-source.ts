@@ -85,9 +85,13 @@ export function withChildOutputs<Settings extends NestedSettings>(
     async function* latest(all: ReturnType<typeof parted>) {
       for await (const each of all) yield versions && !(each instanceof Marker) ? versions.hold(each, hasFailed) : each;
     }
+    async function* finish() {
+      yield* parted(runner.finish?.() ?? []);
+      yield* versions!.release();
+    }
     return {
       ...runner,
-      ...(versions && { finish: () => versions.release() }),
+      ...(versions && { finish }),
       read: runner.read && (() => latest(parted(runner.read!()))),
       pieces:
         runner.pieces && !watch

@@ -3,6 +3,7 @@ import { SettingError } from "../../../base/errors.ts";
 import type { Remedy } from "../../../sdk/step.ts";
 import { columnNames } from "../detection/match-columns.ts";
 import { MOST_DETECTED_FIELDS } from "./detect-records.ts";
+import type { RawRecord } from "./record.ts";
 
 /** What the readers of JSON and XML share about the parts of a document around its rows. */
 
@@ -26,3 +27,10 @@ export function noRowsRemedies(failures: Failure[]): Remedy[] {
   const cures = ({ detail }: Failure) => detail?.includes(NO_ROWS) ?? false;
   return failures.some(cures) ? [{ ...noRowsFix, message: "lack the path of the rows", cures }] : [];
 }
+
+/** Those of the fields at these positions that none of the records has. A null counts as being there. */
+export const stillMissing = (missing: number[], records: RawRecord[]) =>
+  missing.filter((index) => records.every(({ cells }) => cells[index] === undefined));
+
+export const noRowHas = (path: string) =>
+  `no row has ${path}. Check the path, or turn off "Fail if a path finds nothing"`;

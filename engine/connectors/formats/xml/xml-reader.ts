@@ -11,7 +11,7 @@ import { compressionSetting } from "../../files/input-file.ts";
 import { fileListSettings } from "../../files/list-files.ts";
 import type { DocumentFormat } from "../records/documents.ts";
 import { childSettings } from "../records/nesting.ts";
-import { NO_ROWS, noRowsFix, onlyRowsFix } from "../records/outside-rows.ts";
+import { NO_ROWS, noRowHas, stillMissing, noRowsFix, onlyRowsFix } from "../records/outside-rows.ts";
 import type { RawRecord } from "../records/record.ts";
 import { Kind, Malformed } from "../records/record.ts";
 import { documentSettings, recordFieldSettings, sourceSettings, valueSettings } from "../records/settings.ts";
@@ -188,7 +188,7 @@ export function xmlFormat(settings: XmlInputSettings, detected: boolean, rowsDet
       try {
         for await (const made of xmlRows(text, rows, reach, make, around, memory)) {
           for (const records of outerFields.length > 0 ? outer.take() : [made]) {
-            missing = missing.filter((index) => records.every(({ cells }) => cells[index] === undefined));
+            missing = stillMissing(missing, records);
             yield records;
           }
         }
@@ -196,10 +196,7 @@ export function xmlFormat(settings: XmlInputSettings, detected: boolean, rowsDet
         outer.close();
       }
       if (requirePaths && !detected && found > 0 && missing.length > 0)
-        throw new Malformed(
-          "XML",
-          `no row has ${spelt[missing[0]]}. Check the path, or turn off "Fail if a path finds nothing"`,
-        );
+        throw new Malformed("XML", noRowHas(spelt[missing[0]]));
       if (found === 0 && rowIfEmpty) yield [{ number: 1, cells: [], kinds: [] }];
     },
   };

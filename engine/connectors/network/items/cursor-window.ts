@@ -21,6 +21,8 @@ export type CursorPosition = {
   hashed?: string[];
   /** Set where items from `from` up to this value were loaded, but are too many to be in `seen`. */
   floor?: string;
+  /** For a table that goes by keys: the version that it has of each recent item, by the hash of the item's key. */
+  versions?: Pick<CursorPosition, "seen" | "hashed">;
   /** For the targets that replace rows, where others only add them. */
   byValues?: CursorPosition;
 };

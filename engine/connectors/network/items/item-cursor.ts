@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import type { Field } from "../../../../shared/fields.ts";
 import { findField, isTemporal } from "../../../../shared/fields.ts";
 import { counted } from "../../../../shared/run-words.ts";
@@ -12,7 +11,7 @@ import { DAY, SECOND } from "../../../data/time.ts";
 import { onSetting } from "../../../sdk/field-settings.ts";
 import type { Position, PositionPlan } from "../../../sdk/position.ts";
 import type { PlanContext } from "../../../sdk/step.ts";
-import type { NestedSettings, PathField } from "../../formats/records/nesting.ts";
+import type { NestedSettings } from "../../formats/records/nesting.ts";
 import { tableOf } from "../../formats/records/raw-table.ts";
 import type { RawRecord } from "../../formats/records/record.ts";
 import { recordConverter } from "../../formats/records/typed-records.ts";
@@ -29,6 +28,7 @@ import {
   spell,
   withoutReplaced,
 } from "./cursor-window.ts";
+import { hashOfCells, sourceName } from "./item-identity.ts";
 import { ItemVersions } from "./item-versions.ts";
 import type { ItemSettings } from "./settings.ts";
 
@@ -50,9 +50,6 @@ export function withCursorValue(request: HttpRequest, parameter: string | undefi
   return { ...request, body, url: parameter ? withParameter(url, parameter, text) : url };
 }
 
-/** What the API calls a field. A position goes by this, so that it outlasts a renaming. */
-export const sourceName = ({ name, path }: Pick<PathField, "name" | "path">) => path || name;
-
 /** The position of the field that is read from there, or else has that name. */
 function findBySource(fields: Field[], name: string): number {
   const at = fields.findIndex((field) => sourceName(field) === name);
@@ -69,9 +66,6 @@ export function keyPositions({ key, fields }: NestedSettings): number[] {
   const found = key.length > 0 ? key.map((name) => findField(fields, name)) : [idPosition(fields)];
   return found.includes(-1) ? [] : found;
 }
-
-export const hashOfCells = ({ cells }: RawRecord, at: number[]) =>
-  hash("sha256", JSON.stringify(at.length > 0 ? at.map((index) => cells[index]) : cells), "base64").slice(0, 12);
 
 /** How many of a value's units make a second, if it is a time. */
 function unitsPerSecond({ type }: Field, value: bigint): number | undefined {
@@ -223,7 +217,9 @@ export function planCursor(
     let reach = progress?.reach === undefined ? undefined : BigInt(progress.reach);
 
     const versions = ItemVersions.open(cells, key, index, stored.targets);
-    if (resumable) versions?.goOnFrom(progress?.versions ?? { seen: [] }, hashOfCells);
+    const clockChange = clock === "local" && type !== "date" && !range && !until ? 3600 * SECOND : 0;
+    versions?.startFrom(value.versions, BigInt(clockChange));
+    if (progress?.versions) versions?.goOnFrom(progress.versions);
 
     // Each use of a position's item takes it away, so these are apart from `covers`.
     const [coversNext, coversEarlier] = [0, 1].map(() => coverageBy(progress && value, mustNotRepeat));
@@ -289,7 +285,9 @@ export function planCursor(
           );
         if (until) return stored.moveTo(until);
         const wanted = greatest(earliest, reach, highest === undefined ? undefined : reachBack(highest, startedAt));
-        const next = { ...newest.position(wanted), hashed };
+        // A version that is dated in the future must not keep out its correction.
+        const held = versions?.toStore((own) => own >= (wanted ?? own) && !isAhead(own));
+        const next = { ...newest.position(wanted), hashed, ...(held && { versions: held }) };
         if (unlisted.size > 0) next.seen = withoutReplaced(next.seen, value.seen, unlisted);
         if (!mustNotRepeat) return stored.moveTo({ ...next, from: wanted?.toString(), floor: next.from });
         const remembered = greatest(wanted, floor === undefined ? undefined : BigInt(floor));

@@ -7,9 +7,15 @@ import type { Position } from "../../../sdk/position.ts";
 import type { RawRecord } from "../../formats/records/record.ts";
 import type { CursorPosition } from "./cursor-window.ts";
 import { greatest, NewestItems, NO_VALUE, sightingOf } from "./cursor-window.ts";
+import { hashOfCells, sourceName } from "./item-identity.ts";
 
 /** Follows the hash of a key of which some version was given. */
 const GIVEN = "!";
+
+function latestByHash(seen: string[]): Map<string, bigint> {
+  const rising = seen.map(sightingOf).toSorted(([one], [other]) => Number(one - other));
+  return new Map(rising.map(([value, hash]) => [hash, value]));
+}
 
 /** A table that goes by keys keeps the last row that it gets of each. This sees to it that this is an item's latest version. */
 export class ItemVersions {
@@ -23,8 +29,13 @@ export class ItemVersions {
   /** By the number of a key, its latest value, and whether this run has given any version of it. */
   readonly #latest: bigint[] = [];
   readonly #isGiven: boolean[] = [];
-  /** In a resumable load: by the hashes of keys, what the committed pages held, and what the next run must know. */
-  #resuming?: { hashOf(item: RawRecord, key: number[]): string; before: Map<string, bigint>; newest: NewestItems };
+  /** By the hashes of keys, the versions that earlier runs left in the table. */
+  #held = new Map<string, bigint>();
+  /** How far a clock may have been put back, so that a lower value is no sign of an older version. */
+  #clockChange = 0n;
+  /** In a resumed load, the versions on the committed pages. */
+  #committed = new Map<string, bigint>();
+  #newest = new NewestItems();
   /** Below this value, the versions on the committed pages are forgotten. */
   #forgotten: bigint | undefined;
 
@@ -46,16 +57,37 @@ export class ItemVersions {
     return new ItemVersions(cells, key, targets.find((_, at) => !keepsOne[at])?.label);
   }
 
-  /** Takes what `newest` was at the last commit of a resumable load. */
-  goOnFrom({ from, seen }: CursorPosition, hashOf: (item: RawRecord, key: number[]) => string): void {
-    const rising = seen.map(sightingOf).toSorted(([one], [other]) => Number(one - other));
-    const before = new Map(rising.map(([value, hash]) => [hash, value]));
-    this.#resuming = { hashOf, before, newest: new NewestItems({ from, seen }) };
-    this.#forgotten = this.#resuming.newest.floor;
+  get #keyNames(): string[] {
+    return this.#key.map((at) => sourceName(this.#cells[at]));
   }
 
-  get newest(): CursorPosition | undefined {
-    return this.#resuming?.newest.position();
+  /** Takes what `toStore` gave in the run before. */
+  startFrom({ seen, hashed }: CursorPosition = { seen: [] }, clockChange: bigint): void {
+    if (String(hashed) === String(this.#keyNames)) this.#held = latestByHash(seen);
+    this.#clockChange = clockChange;
+  }
+
+  /** The versions that the table has after this run, of those whose values are `isKept`. */
+  toStore(isKept: (value: bigint) => boolean): CursorPosition["versions"] {
+    const listed = [...latestByHash(this.newest.seen)];
+    const given = listed.flatMap(([hash, value]) =>
+      hash.endsWith(GIVEN) ? [[hash.slice(0, -1), value] as const] : [],
+    );
+    const kept = new NewestItems();
+    for (const [hash, value] of new Map([...listed, ...this.#held, ...given]))
+      if (!hash.endsWith(GIVEN) && isKept(value)) kept.add([value, hash]);
+    return { seen: kept.position().seen, hashed: this.#keyNames };
+  }
+
+  /** Takes what `newest` was at the last commit of a resumable load. */
+  goOnFrom({ from, seen }: CursorPosition): void {
+    this.#committed = latestByHash(seen);
+    this.#newest = new NewestItems({ from, seen });
+    this.#forgotten = this.#newest.floor;
+  }
+
+  get newest(): CursorPosition {
+    return this.#newest.position();
   }
 
   /** Whether a version that is forgotten may be later than one of these, or have replaced one that `isLoaded`. */
@@ -91,19 +123,21 @@ export class ItemVersions {
       const key = keys[at];
       const value = values[at];
       if (key < 0 || value === NO_VALUE) return isNew[at];
-      const resuming = this.#resuming;
-      const hash = resuming?.hashOf(item, this.#key) ?? "";
-      this.#isGiven[key] ??= resuming?.before.has(hash + GIVEN) ?? false;
-      const before = greatest(resuming?.before.get(hash), resuming?.before.get(hash + GIVEN));
+      const hash = hashOfCells(item, this.#key);
+      this.#isGiven[key] ??= this.#committed.has(hash + GIVEN);
+      const before = greatest(this.#committed.get(hash), this.#committed.get(hash + GIVEN));
       const latest = greatest(this.#latest[key], before) ?? value;
       this.#latest[key] = value > latest ? value : latest;
-      const isLate = isNew[at] && value < latest;
-      const wasReplaced = !isNew[at] && value > latest && this.#isGiven[key];
+      const sinceHeld = value - (this.#held.get(hash) ?? value);
+      const isLate = isNew[at] && (value < latest || sinceHeld < -this.#clockChange);
+      // What was taken for a change of the clock was an older version after all.
+      const isBack = sinceHeld > 0n && sinceHeld <= this.#clockChange;
+      const wasReplaced = !isNew[at] && (this.#isGiven[key] ? value > latest : isBack);
       if (this.#keepsAll && (isLate || wasReplaced)) throw this.#outOfOrder(item);
       if (isLate) this.passedOver++;
       const isGiven = Boolean(wasReplaced || (isNew[at] && !isLate));
       this.#isGiven[key] ||= isGiven;
-      resuming?.newest.add([value, isGiven ? hash + GIVEN : hash]);
+      this.#newest.add([value, isGiven ? hash + GIVEN : hash]);
       return isGiven;
     });
   }

@@ -62,6 +62,27 @@ test.each(Object.entries(styles))(
   },
 );
 
+test.each([
+  ["no row has site", { place: "a", lines: [{ qty: 1 }] }],
+  ["in lines, no row has qty", { site: null, lines: [{ quantity: 1 }] }],
+  ["no row has lines", { site: "a", positions: [] }],
+])("many items fail the run where %s, but a few do not", async (message, item) => {
+  let data = Array(50).fill(item);
+  const { url } = await startApi(() => ({ data }));
+  const children = [{ name: "lines", fields: [{ name: "qty" }] }];
+  const settings = { url, rows: "$.data[*]", fields: [{ name: "site" }], children };
+  const errorOf = async (more = {}, options?) =>
+    (await runStep("rest", { ...settings, ...more }, options)).error?.message;
+  expect(await errorOf()).toContain(message);
+  expect(await errorOf({}, { input: { fields: { n: "integer" }, rows: [[1]] } })).toContain(message);
+  expect(await errorOf({ requirePaths: false })).toBeUndefined();
+  data.push({ site: "a", lines: [{ qty: null }] });
+  expect(await errorOf()).toBeUndefined();
+  data = [item, item];
+  expect(await errorOf()).toBeUndefined();
+  expect(await errorOf({ requirePaths: true })).toContain(message);
+});
+
 test("where the paging is not found, Detect says so and a run fails", async () => {
   const { url } = await startApi(({ secret_way }) => ({ data: from(secret_way), total: 7 }));
   const { settings, message } = await pressAction("rest", "detect", { url });
@@ -361,6 +382,30 @@ describe("a cursor", () => {
     orders.push(order(2, 35));
     expect(await stored()).toBe("1,30,v30 2,40,v40");
     expect(await stored()).toBe("1,30,v30 2,40,v40");
+  });
+
+  test("keeps the version of an earlier run where the API lists only an older one", async () => {
+    const { orders, order, stored, run } = await orderLoader();
+    orders.push(order(1, 30));
+    await stored();
+    orders[0] = order(2, 31);
+    await stored();
+    orders.push(order(1, 20), order(3, 20));
+    expect((await run()).log).toContain("Left out 1 item");
+    expect(await stored()).toBe("1,30,v30 2,31,v31 3,20,v20");
+    orders[1] = { ...order(1, 35), at: "2099-01-01T10:35:00Z" };
+    await stored();
+    orders[1] = order(1, 40);
+    expect(await stored()).toBe("1,40,v40 2,31,v31 3,20,v20");
+  });
+
+  test("follows the API where a clock without a zone may have been put back", async () => {
+    const { orders, order, stored, flow } = await orderLoader();
+    flow.steps[0].settings.fields = [...idField, { name: "at", type: "datetime" }];
+    for (const minute of [50, 10, 50]) {
+      orders[0] = { ...order(1, minute), at: at(minute).replace("Z", "") };
+      expect(await stored()).toBe(`1,${minute},v${minute}`);
+    }
   });
 
   test("gives an item once where its own row replaces old ones, and stops if a table wants its versions", async () => {

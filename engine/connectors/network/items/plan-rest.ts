@@ -26,9 +26,11 @@ import { withItemFields, withTypeAdvice } from "./detect-items.ts";
 import { listFields } from "../../formats/records/nesting.ts";
 import { withEdits } from "./edited-items.ts";
 import type { CursorProgress } from "./item-cursor.ts";
-import { hashOfCells, hasPlaceholder, keyPositions, planCursor, sourceName } from "./item-cursor.ts";
+import { hasPlaceholder, keyPositions, planCursor } from "./item-cursor.ts";
+import { hashOfCells, sourceName } from "./item-identity.ts";
 import { LastItems } from "./last-items.ts";
 import { itemReader } from "./item-reader.ts";
+import { missingFields } from "./missing-fields.ts";
 import { PageMarkers } from "./page-markers.ts";
 import type { RestSettings } from "./requests.ts";
 import { onlyReads, planRequests, withItemsCounted } from "./requests.ts";
@@ -118,6 +120,9 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
     let made = run.start?.from?.rows ?? 0;
 
     const edits = new WeakSet<RawRecord>();
+    // A preview reads only some of the items.
+    const checksPaths = settings && given.requirePaths !== false && !context.preview;
+    const missing = checksPaths ? missingFields(nesting, settings, given.requirePaths === true) : undefined;
 
     function senderOf(request: HttpRequest) {
       const send = requests.sender(request);
@@ -147,6 +152,7 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
         };
       }
       const all = await reader.itemsOf(answer, !isFirst || given.mayLackItems);
+      await missing?.note(all);
       if (given.paging === "none" && given.rows !== "$") demandNoMorePages(new Page(answer), all.length);
       else if (isSource && given.paging === "none" && onlyReads(given)) demandNoMorePagesOfList(new Page(answer));
       return {
@@ -196,8 +202,11 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
           continue;
         }
         yield* portion.batches();
-        if (markers?.isDue(made)) yield markers.after(made, news?.progress());
+        if (!markers?.isDue(made)) continue;
+        missing?.check();
+        yield markers.after(made, news?.progress());
       }
+      missing?.check(run.log);
       lastItems?.report();
       for (const portion of held) yield* portion.batches();
       const last = markers?.after(made, news?.progress(), true);
@@ -230,6 +239,10 @@ export async function planRest(written: RestSettings, context: PlanContext): Pro
           const fail = reader ? run.rejecter(padded(row)) : reject;
           fail(0, failureOf(error, "REQUEST_FAILED", "made a request that failed", run.signal));
         }
+      },
+      finish() {
+        if (!isSource) missing?.check(run.log);
+        return [];
       },
       retry: isSource ? reader?.retry : undefined,
       close: requests.close,

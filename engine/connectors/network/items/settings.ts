@@ -84,6 +84,13 @@ export const itemSettings = {
         "Otherwise a first answer that lacks the list is taken for an error, and so is a later page such as {}.",
     })
     .default(false),
+  requirePaths: setting
+    .flag("Fail if a path finds nothing", {
+      advanced,
+      description:
+        "For a listed field that no item of a run has. Unless this is set, 50 items or more fail the run, and fewer give a warning.",
+    })
+    .optional(),
   exampleFile: setting
     .file("Example answer", {
       advanced,
