@@ -163,7 +163,7 @@ export const mayBeCodes = ({ name, type, mask, scale = 0 }: Field, { trailingZer
     ? trailingZeros === "differ"
     : mask === undefined && scale <= MOST_CODE_DECIMALS && headingKind(name) !== "amount");
 
-/** Marks a text field whose values are all numbers, unless they are codes of one length, which sort rightly as text. */
+/** Marks a text field whose values are all numbers, unless they are codes of one length, or of levels as `01` and `0101`, which sort rightly as text. */
 export function withLongNumbers(field: DetectedField, column: () => readonly (string | null)[]): DetectedField {
   const values = field.type === "text" ? withoutNullWord(column()).values : [];
   const { mayBeNumber: _, ...plain } = field;
@@ -172,7 +172,9 @@ export function withLongNumbers(field: DetectedField, column: () => readonly (st
   // Commas that could all stand between thousands do not show a value.
   const commas = values.filter((value) => value.includes(","));
   const areOpen = commas.length > 0 && commas.every((value) => roleOf(value, "decimalMark") === "open");
-  const areNumbers = !areOpen && values.every((value) => NUMBER.test(value));
+  const padded = values.filter((value) => /^0\d+$/.test(value)).sort();
+  const hasLevels = padded.some((value, at) => at > 0 && value !== padded[at - 1] && value.startsWith(padded[at - 1]));
+  const areNumbers = !areOpen && !hasLevels && values.every((value) => NUMBER.test(value));
   return areNumbers && !values.every(isEvenCode) ? { ...plain, mayBeNumber: true } : plain;
 }
 
