@@ -100,6 +100,28 @@ test.for<[string, Steps, RegExp?]>([
   ["a quotient that is rounded", [price, calculator("DIVIDE"), calculator("ROUND_2", "divide")], /^S1: .*divided by 0/],
   ["a median that is rounded", [price, median, calculator("ROUND_2", "middle")], /^S1: .*too few values/],
   ["a median that is written", [price, median, out]],
+  ["a median of a column", [query, median, out], /^S1: If .* is a BigNumber, "middle" is exact/],
+  [
+    "a column's sum in a table",
+    [
+      query,
+      { type: "GroupBy", fields: { field: { aggregate: "total", subject: "net", type: "SUM" } } },
+      { type: "TableOutput", table: "totals" },
+    ],
+    /^S1: If net .* other zeros/,
+  ],
+  [
+    "a column that a script divides",
+    [
+      query,
+      {
+        type: "ScriptValueMod",
+        jsScripts: { jsScript: { jsScript_type: 0, jsScript_script: "net = net / 3" } },
+        fields: { field: { name: "net", type: "Number", replace: "Y" } },
+      },
+    ],
+    /^S1: If its script reads a BigNumber/,
+  ],
   ["a measure of likeness", [price, calculator("JARO")], /^S1: .*emoji/],
   ["cases that are BigNumbers", [price, cases("BigNumber")], /^S1: 100.50/],
   ["cases that are Dates", [price, cases("Date")], /^S1: A database's date/],

@@ -3,6 +3,7 @@ import { isNotImported, REJECTED } from "../../../shared/flow.ts";
 import { reachable } from "../../../shared/graph.ts";
 import { addStepsBefore } from "./added-steps.ts";
 import { chainDifferences } from "./chain-differences.ts";
+import { decimalAggregates } from "./decimal-aggregates.ts";
 import type { Importing } from "./import-step.ts";
 import { importStep } from "./import-step.ts";
 import { asOneTransaction, isParked } from "./running.ts";
@@ -157,6 +158,7 @@ export async function importTransformation(
     if (step.type !== "placeholder")
       shownZeros(step.name, chain, (name) => typesBefore(flow, { name })).forEach(differs);
     if (step.type === "text-file-output") writtenDifferences(step.name, chain).forEach(differs);
+    if (step.type === "group-by") decimalAggregates(step.name, chain, typesBefore(flow, step)).forEach(differs);
     if (/^(Calculator|(Memory)?GroupBy)$/.test(type)) giveNotANumber(flow, step).forEach(differs);
   }
   if (root.flag("info/unique_connections")) asOneTransaction(steps, importing);

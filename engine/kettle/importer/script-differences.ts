@@ -181,5 +181,12 @@ export function scriptDifferences(step: Step, stated: StatedTypes): string[] {
   const decimals = ((fields ?? []) as Field[]).filter(({ type }) => type === "decimal").map(({ name }) => name);
   if (decimals.length > 0 && /[-+*/]/.test(parsed.text))
     reasons.push(`Its script calculates ${decimals.join(", ")} exactly, where Kettle keeps a float's last digits`);
+  const unstated = ((fields ?? []) as (Field & { incoming?: string })[])
+    .filter(({ name, type, incoming }) => type === "float" && incoming !== "keep" && !stated.has(name))
+    .map(({ name }) => name);
+  if (unstated.length > 0 && /[-+*/]/.test(parsed.text))
+    reasons.push(
+      `If its script reads a BigNumber, it calculates ${unstated.join(", ")} exactly, where Kettle keeps a float's last digits`,
+    );
   return reasons;
 }

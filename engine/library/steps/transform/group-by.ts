@@ -99,7 +99,9 @@ function formatted(result: Field, values: Field | undefined, given: z.output<typ
   if (given.format === "length")
     return values?.type === type && values.length !== undefined ? { ...result, length: values.length } : result;
   const maskSuits = values && (values.type === type || (isNumeric(values.type) && isNumeric(type)));
-  const scale = values?.type === type ? scaleAfter(values, given.function) : undefined;
+  // In Kettle an integer has the scale 0, and hands it on to its median or deviation.
+  const wholeScale = values?.type === "integer" && type === "float" ? 0 : undefined;
+  const scale = values?.type === type ? scaleAfter(values, given.function) : wholeScale;
   if (given.format === "none") return { name, type, ...(scale !== undefined && { scale }) };
   return {
     name,
