@@ -70,7 +70,7 @@ export const matchSettings = {
       {
         advanced: true,
         description:
-          "With care, a row fails if its key has a blank part and it would replace what may be another record.",
+          "With care, a row fails if its key has a blank part and it would replace another row of the same run.",
       },
     )
     .default("one-row"),
