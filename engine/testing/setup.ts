@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { afterAll, afterEach } from "vitest";
+import { afterAll, afterEach, vi } from "vitest";
 import { entryRegistry } from "../sdk/registry.ts";
 import { forgetSecrets } from "../base/secrets.ts";
 import { stepRegistry } from "../sdk/registry.ts";
@@ -13,8 +13,9 @@ fc.configureGlobal({ seed: Number(process.env.SAMOVAR_TEST_SEED ?? 1) });
 
 afterEach(closeNetworkServers);
 
-// Test files share their modules, so the plugins and passwords of one must not stay for the next.
+// Test files share their modules, so the plugins, variables and passwords of one must not stay for the next.
 afterAll(() => {
+  vi.unstubAllEnvs();
   forgetSecrets();
   pluginDatabases.clear();
   for (const registry of [stepRegistry, entryRegistry]) {

@@ -70,7 +70,7 @@ test.skipIf(process.platform !== "linux").for([
   const read = `type: ${kind}-input, file: a.${ending}`;
   for (const source of [`type: generate-rows, count: ${count}, numberField: n`, `${read}, limit: 5`, read])
     expect((await copy(source)).error).toBeUndefined();
-  expect(rename).toHaveBeenCalledTimes(3);
+  expect(rename.mock.calls.filter(([, to]) => to === join(folder, `a.${ending}`))).toHaveLength(3);
 });
 
 test("without the system's locks, runs still take turns", async () => {

@@ -16,8 +16,10 @@ import { mutateBytes, mutateText, mutateXml, pick } from "./mutations.ts";
 /** Reads the first of the files. An error must name it, or else be of the place that is given. */
 function readerOf(type: string, place = /data\.\w+/) {
   const folder = scratch();
+  // One flow reads all the cases, and a case has nothing to do with the one before.
+  const unrelated = /^(text-file|excel|xml)-input$/.test(type) && { changedColumns: "read" };
   return async (files: Files, settings: Settings = {}, options: StepTestOptions = {}) => {
-    const { flow } = flowAround(type, { file: Object.keys(files)[0], ...settings }, options);
+    const { flow } = flowAround(type, { file: Object.keys(files)[0], ...unrelated, ...settings }, options);
     const run = await runTestFlow(flow, { folder, files, ...options });
     if (run.error) {
       expectClear(run.error.message, place);

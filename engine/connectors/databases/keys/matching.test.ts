@@ -21,6 +21,9 @@ const columns = {
   ],
 };
 
+/** The column alone decides which keys are one. */
+const byCollation = { similarKeys: "same", shortKeys: "differ" };
+
 onDatabases(
   (type) => {
     test.for(columns[type])("new keys are one where a column of %s says so", async ([declared, turns]) => {
@@ -28,7 +31,7 @@ onDatabases(
       if (declared.includes("keys_caseless")) await db.sql(CASELESS);
       await db.sql(`CREATE TABLE ${db.table} (code ${declared}, turn int)`);
       const rows = ["k", "K", "k ", "k"].map((code, turn) => [code, turn]);
-      const settings = { table: db.table, keys: [{ column: "code" }], similarKeys: "same" };
+      const settings = { table: db.table, keys: [{ column: "code" }], ...byCollation };
       await db.step("insert-update", settings, { input: { fields: { code: "text", turn: "integer" }, rows } });
       expect((await db.sql(`SELECT turn FROM ${db.table} ORDER BY 1`)).flat()).toEqual(turns);
     });
@@ -49,7 +52,7 @@ onDatabases(
       const db = await testDatabase(type);
       await db.sql(`CREATE TABLE ${db.table} (code varchar(8) COLLATE ${collation}, KEY (code))`);
       const input = { fields: { code: "text" }, rows: codes.map((code) => [code]) };
-      await db.step("insert-update", { table: db.table, keys: [{ column: "code" }], similarKeys: "same" }, { input });
+      await db.step("insert-update", { table: db.table, keys: [{ column: "code" }], ...byCollation }, { input });
       const [[rows, different]] = await db.sql(`SELECT COUNT(*), COUNT(DISTINCT code) FROM ${db.table}`);
       expect(rows).toBe(different);
       expect(rows === codes.length).toBe(codes === pairs && !collation.includes("roman"));
