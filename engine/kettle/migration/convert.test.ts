@@ -259,3 +259,16 @@ test("Start entries that repeat become schedules, once, and the project keeps it
   await convert({ settings: { encoding: "utf-8" } });
   expect(await settings()).toEqual({ encoding: "utf-8", alerts: [{ webhook: "${URL}" }] });
 });
+
+test("a file whose saved edits are left out is not complete, and the report names the saved file", async () => {
+  const folder = scratch(
+    Object.fromEntries(["a", "b", "c"].map((name) => [`old/${name}.ktr`, copying("in.csv", name)])),
+  );
+  const file = join(folder, "old/a.ktr");
+  await saveFlow({ file, flow: { ...(await readFlow(file)).flow, name: "edited" } }, null);
+  writeFiles(folder, { "old/b.transform.yaml": "steps: [" });
+  const { files } = await convertTree([join(folder, "old")], join(folder, "new"), { keepPassword: false });
+  const leftOut = (name) => ({ complete: false, unsupported: [{ reason: expect.stringContaining(name) }] });
+  expect(files).toMatchObject([leftOut("a.transform.yaml"), leftOut("b.transform.yaml"), { complete: true }]);
+  expect(files.filter(({ error }) => error)).toEqual([]);
+});

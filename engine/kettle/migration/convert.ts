@@ -12,7 +12,7 @@ import { formatFlow } from "../../storage/repositories/flow-file.ts";
 import type { Project } from "../../storage/repositories/project-file.ts";
 import { findProject, projectFolderOf, readProject } from "../../storage/repositories/project-file.ts";
 import { formatProject } from "../../storage/repositories/project-format.ts";
-import { convertedName, originalDigest } from "../../storage/repositories/saved-form.ts";
+import { convertedName, originalDigest, savedForm } from "../../storage/repositories/saved-form.ts";
 import { testFileOf } from "../../storage/step-tests/test-file.ts";
 import { keepImportFindings } from "../../storage/user/import-reports.ts";
 import { makeFolder, pathWithin } from "../../base/system/paths.ts";
@@ -100,6 +100,16 @@ async function writeFlow(file: string, text: string, replace = false): Promise<v
   }
 }
 
+/** It is the original that is converted, although its jobs run the file that was saved beside it. */
+async function reportSavedEdits({ original, file, report }: ReturnType<typeof placeFlows>[number]): Promise<void> {
+  const saved = convertedName(original);
+  // A saved file that does not open may hold edits too.
+  if (file === saved || !(await savedForm(original).catch(() => true))) return;
+  const reason = `Edits saved in ${basename(saved)} beside the original are left out: ${basename(original)} was converted. Make them again in the converted file`;
+  report.unsupported.push({ step: "", type: "Saved edits", reason });
+  Object.assign(report, { complete: false, runsInKettle: false });
+}
+
 /** The names of the passwords that were stored. Where there is no keychain, that is none. */
 async function keepPasswords(
   values: Record<string, string>,
@@ -157,6 +167,7 @@ export async function convertTree(
   for (const [index, each] of loaded.entries()) {
     const { report } = placed[index];
     try {
+      await reportSavedEdits(placed[index]);
       report.differences.push(...(await linkFlows(each, outputs, originals)));
       await writeFlow((report.output = each.file), formatFlow(each.flow), options.replace);
       const [tests, copy] = [placed[index].original, each.file].map(testFileOf);
