@@ -8,7 +8,7 @@ const readings = (rows) => `SELECT md5(i::text) AS id, 'device-' || hash(i) % 20
   strftime(TIMESTAMP '2025-01-01' + to_milliseconds(i * 7919), '%Y-%m-%dT%H:%M:%S.%gZ') AS seen,
   hash(i * 3) / 2 ** 64 * 80 + 1 AS latitude, hash(i * 5) / 2 ** 64 * -170 - 1 AS longitude,
   ['München', 'São Paulo', '東京', 'New York, NY'][1 + (hash(i * 7) % 4)::int] AS city,
-  hash(i * 11) % 9000000000000000000 AS message, (hash(i * 13) % 1000000 / 100)::decimal(8, 2) AS amount
+  (hash(i * 11) % 9000000000000000000)::bigint AS message, (hash(i * 13) % 1000000 / 100)::decimal(8, 2) AS amount
   FROM range(${rows}) AS numbers(i)`;
 
 const filesOf = (bench, rows) =>
