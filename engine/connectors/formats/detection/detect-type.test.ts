@@ -3,7 +3,8 @@ import { defaultConventions } from "../../../../shared/flow.ts";
 import { valueConverter } from "../../../data/convert.ts";
 import { toJson } from "../../../data/json.ts";
 import { readableNames } from "../../../data/masks/date-mask.ts";
-import { detectFields, oddValues } from "./detect-type.ts";
+import { detectFields } from "./detect-type.ts";
+import { oddValues } from "./odd-values.ts";
 
 function read(values) {
   const [field] = detectFields(["x"], [values]).fields;

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { runRequest } from "../../../app/runs/run-request.ts";
 import { samovar } from "../../../testing/run.ts";
 import { scratch } from "../../../testing/scratch.ts";
-import { oddValues } from "./detect-type.ts";
+import { oddValues } from "./odd-values.ts";
 
 test("a guess is remembered when its step and its flow are renamed", () => {
   const cwd = scratch();

@@ -4,7 +4,8 @@ import { SettingError } from "../../../base/errors.ts";
 import { looksLikeNumber } from "./detect-number.ts";
 import { looksLikeTime } from "./detect-time.ts";
 import type { Habits, Reading } from "./detect-type.ts";
-import { areFew, looksLikeValue, ONLY_DECIMAL_MARKS, quoteSome, readingsOf, withoutNullWord } from "./detect-type.ts";
+import { looksLikeValue, readingsOf, withoutNullWord } from "./detect-type.ts";
+import { areFew, ONLY_DECIMAL_MARKS, quoteSome } from "./odd-values.ts";
 import { headingKind, namesCode } from "./heading-words.ts";
 
 type Column = readonly (string | null)[];
